@@ -1,0 +1,51 @@
+import { renameSync } from "node:fs";
+import { resolve } from "node:path";
+import { version as packageVersion } from "../package.json";
+import { registry } from "../src/commands/registry.ts";
+import { LOCAL_FLAGS } from "../src/dispatch/argv.ts";
+import { pageScripts } from "./page-scripts.ts";
+
+export const ROOT = resolve(import.meta.dir, "..");
+export const BINARY = `${ROOT}/dist/oriel`;
+
+export interface CompileOptions {
+  outfile?: string;
+  version?: string;
+  /** Default: this machine. */
+  target?: Bun.Build.CompileTarget;
+}
+
+/** The first word of each command that the thin client must not simply forward to the daemon. */
+function localWords(): string[] {
+  const local = registry.commands.filter(({ scope, withoutDaemon }) => scope === "local" || withoutDaemon);
+  const names = local.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  return [...new Set([...LOCAL_FLAGS, ...names.map((name) => name.split(" ")[0] as string)])];
+}
+
+export async function compile({
+  outfile = BINARY,
+  version = packageVersion,
+  target,
+}: CompileOptions = {}): Promise<string> {
+  const staged = `${outfile}.new`;
+  await Bun.build({
+    entrypoints: [`${ROOT}/src/main.ts`],
+    // Split into bytecode chunks, a call loads only its own role, and starts ten times sooner.
+    splitting: true,
+    bytecode: true,
+    format: "esm",
+    minify: true,
+    target: "bun",
+    plugins: [pageScripts],
+    define: {
+      BUILD_VERSION: JSON.stringify(version),
+      BUILD_TIME: String(Date.now()),
+      BUILD_LOCAL_WORDS: JSON.stringify(localWords()),
+    },
+    // A repository's .env or bunfig.toml must not be able to run code through Oriel.
+    compile: { outfile: staged, autoloadDotenv: false, autoloadBunfig: false, ...(target && { target }) },
+  });
+  // A daemon may be running from the old file.
+  renameSync(staged, outfile);
+  return outfile;
+}

@@ -1,0 +1,208 @@
+import { hasCode, ignore, OrielError } from "../../protocol/errors.ts";
+import { quote } from "../../protocol/wording.ts";
+import { describeElement, type ElementSummary } from "../../view/refs.ts";
+import { firstScreen, REPORT_BUDGET, reportChanges } from "../../view/report.ts";
+import { shortAddress } from "../address.ts";
+import { PageElement } from "../element.ts";
+import { findOnce, type TargetInput } from "../find.ts";
+import type { Frame } from "../frames.ts";
+import { Obstacle, type Page, unlessGone } from "../page.ts";
+import { core } from "../scripts.ts";
+import type { Tab, TabEvent } from "../tab.ts";
+import { currentView, readView, type View } from "../views.ts";
+import { Activity } from "./activity.ts";
+
+/** What an action did to the page. */
+export interface Report {
+  events: TabEvent[];
+  /** Lines that begin "+" came, "-" went, "~" changed, and "=" have new refs. After a navigation, the first screen. */
+  changes: string[];
+}
+
+export interface ElementReport extends Report {
+  element: ElementSummary;
+}
+
+/** An action's reply: what was done, then what happened. */
+export function reportText(headline: string, { events, changes }: Report): string {
+  return [headline, ...events.map(({ text }) => text), ...changes].join("\n");
+}
+
+/** The renderer for an action on one element: "clicked [e4 button "Pay"]", and the report. */
+export function elementText(verb: string): (data: ElementReport) => string {
+  return (data) => reportText(`${verb} ${describeElement(data.element)}`, data);
+}
+
+/** One action under way: it sees the page before, sends input, waits for what that starts, and says what changed. */
+export class Action {
+  /** The element acted on. */
+  element?: PageElement;
+  /** That element as the reply names it. */
+  elementSummary?: ElementSummary;
+  /** Set when the reply shows the element's new state, so that the report need not. */
+  isElementTold = false;
+  private readonly activity: Activity;
+  private readonly urlBefore: string;
+  private readonly before: Promise<View | undefined>;
+  private hasSentInput = false;
+
+  constructor(readonly page: Page) {
+    const { tab, options } = page;
+    this.urlBefore = tab.url;
+    this.activity = new Activity(page);
+    this.before =
+      options.quiet || tab.blocked.aborted ? Promise.resolve(tab.lastView) : currentView(page).catch(ignore);
+  }
+
+  /** Call this before input goes to a frame. */
+  async prepare(frame: Frame): Promise<void> {
+    await Promise.all([this.before, this.activity.watch(frame)]);
+  }
+
+  /** Sends input. From here on nothing is retried, so that input is never sent twice. */
+  async send(input: () => Promise<unknown>): Promise<void> {
+    const { deadline } = this.page;
+    deadline.explain(
+      () =>
+        new OrielError(
+          "timeout",
+          `the input was sent once, but the page was still busy after ${deadline.ms} ms. Look with \`oriel snapshot\` before repeating it.`,
+        ),
+    );
+    await this.page.guard(() => {
+      this.markSent();
+      return input();
+    });
+  }
+
+  markSent(): void {
+    this.hasSentInput = true;
+    this.page.tab.lastView = undefined;
+  }
+
+  /** The guard swallowed the input, so it is safe to try again. */
+  retract(): void {
+    this.hasSentInput = false;
+  }
+
+  settle(): Promise<void> {
+    return this.activity.settle(this.element);
+  }
+
+  /** Whether the document that was acted on is still there to be asked. */
+  get isPageStill(): boolean {
+    return !this.activity.hasNavigated && this.page.tab.loading.pendingUrl === undefined;
+  }
+
+  /** Looks at the element again, so that the reply shows its new state. */
+  async refreshElement(): Promise<void> {
+    const { element, page } = this;
+    const token =
+      element && this.isPageStill ? await page.call(core, "describe", element).catch(unlessGone) : undefined;
+    if (!element || !token) return;
+    this.element = new PageElement(element.world, token);
+    this.isElementTold = true;
+  }
+
+  /** Runs `perform` until it gets past every obstacle, then settles, runs `verify`, and reports. */
+  async run(perform: () => Promise<void>, verify?: () => Promise<void>): Promise<Report> {
+    const { page } = this;
+    let failure: OrielError | undefined;
+    try {
+      await page
+        .retry(perform, () => !this.hasSentInput)
+        .catch((error: unknown) => {
+          if (!(error instanceof Obstacle && this.hasSentInput)) throw error;
+        });
+      await this.settle();
+      await verify?.();
+    } catch (error) {
+      // Input that opened a dialog, or closed the tab, has done its work.
+      const hasBlockedPage =
+        this.hasSentInput && error === page.tab.blocked.reason && hasCode(error, "dialog_open", "no_such_tab");
+      if (hasCode(error, "no_effect", "invalid_value") && this.hasSentInput) failure = error;
+      else if (!hasBlockedPage) throw error;
+    } finally {
+      this.activity.stop();
+    }
+    const report = await this.report();
+    if (failure) throw new OrielError(failure.code, reportText(failure.message, report), report);
+    return report;
+  }
+
+  private async report(): Promise<Report> {
+    const { page, activity } = this;
+    const { tab, session } = page;
+    const { hasNavigated } = activity;
+    const canLook =
+      !page.options.quiet && !tab.blocked.aborted && tab.loading.pendingUrl === undefined && !tab.loading.failure;
+    const hasMoved = tab.url !== this.urlBefore;
+    let after = canLook ? await readView(page, { screen: hasNavigated || hasMoved }).catch(unlessBlocked) : undefined;
+    const before = await this.before;
+    // The element is shown as it was acted on. The report then brings the agent up to date.
+    this.elementSummary = this.element?.summary();
+
+    let changes: string[] | undefined = [];
+    const events = [...activity.events(), ...tab.takeEvents()];
+    if (hasNavigated || hasMoved) events.push(arrival(tab, after?.title, hasNavigated));
+    if (tab.isClosed) events.push({ type: "closed", text: `tab ${tab.id} closed itself`, tabId: tab.id });
+    if (after) {
+      const told = this.isElementTold ? this.element?.handle : undefined;
+      changes = before && !hasNavigated ? reportChanges(before.lines, after.lines, session.refs, told) : undefined;
+      if (!changes && !after.onScreen) after = await readView(page, { screen: true });
+      if (!changes && !hasNavigated && !hasMoved) events.push({ type: "replaced", text: "the page now shows:" });
+      changes ??= firstScreen(after, session.refs, REPORT_BUDGET);
+    }
+    // `dialog accept` reports against the view from before the dialog.
+    if (tab.dialogs.open) tab.lastView = before;
+    return { events, changes };
+  }
+}
+
+function unlessBlocked(error: unknown): undefined {
+  if (!hasCode(error, "dialog_open", "no_such_tab")) throw error;
+}
+
+function arrival({ url, loading }: Tab, title: string | undefined, isNewDocument: boolean): TabEvent {
+  const status = isNewDocument ? loading.status : undefined;
+  const text = loading.failure
+    ? `navigation to ${shortAddress(url)} failed: ${loading.failure}`
+    : ["navigated to", title && quote(title, 120), shortAddress(url), status].filter(Boolean).join(" ");
+  return { type: "navigation", text, url, title, status };
+}
+
+/** An action with no target, such as a key press, on the frame that will get the input. */
+export function act(
+  page: Page,
+  perform: (action: Action) => Promise<void>,
+  frame: Frame = page.frame,
+): Promise<Report> {
+  const action = new Action(page);
+  return action.run(async () => {
+    await action.prepare(frame);
+    await perform(action);
+  });
+}
+
+/**
+ * An action on a target. `perform` checks the element and calls `action.send`; until it does, an obstacle makes it
+ * start again from finding the target. `verify` runs once the page has settled.
+ */
+export async function actOn(
+  page: Page,
+  target: TargetInput,
+  perform: (element: PageElement, action: Action) => Promise<void>,
+  verify?: (element: PageElement, action: Action) => Promise<void>,
+): Promise<ElementReport> {
+  const action = new Action(page);
+  const report = await action.run(
+    async () => {
+      const element = await findOnce(page, target, { toAct: true });
+      action.element = element;
+      await action.prepare(element.frame);
+      await perform(element, action);
+    },
+    async () => verify?.(action.element as PageElement, action),
+  );
+  return { element: action.elementSummary as ElementSummary, ...report };
+}

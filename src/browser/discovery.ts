@@ -1,0 +1,99 @@
+import type { Protocol } from "puppeteer-core";
+import { ignore } from "../protocol/errors.ts";
+import type { Handle } from "../protocol/markup.ts";
+import { documentOf } from "../view/refs.ts";
+import { stateFor } from "./feature.ts";
+import type { Frame } from "./frames.ts";
+import { core } from "./scripts.ts";
+import type { World } from "./world.ts";
+
+// What a page script cannot see for itself: listeners, closed shadow roots, and which element holds which frame.
+
+type Listening = "click" | "press";
+
+const LISTENING: Record<string, Listening> = {
+  click: "click",
+  dblclick: "click",
+  mouseup: "click",
+  pointerup: "click",
+  contextmenu: "click",
+  mousedown: "press",
+  pointerdown: "press",
+  dragstart: "press",
+};
+/** An element that listens for this many kinds of event is a framework's root. */
+const LISTENERS_OF_A_ROOT = 30;
+const NODES_A_CALL = 2000;
+
+const knownIn = stateFor((world: World) => ({
+  document: world.run("() => document"),
+  listening: new Map<number, Listening>(),
+}));
+
+/** Tells the document's page script which elements listen for the pointer. */
+export async function discoverListeners(world: World): Promise<void> {
+  const known = knownIn(world);
+  const objectId = (await known.document).objectId as string;
+  const { listeners } = await world.cdp.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true });
+  const listening = classify(listeners);
+  const changed = [...new Set([...listening.keys(), ...known.listening.keys()])].filter(
+    (node) => listening.get(node) !== known.listening.get(node),
+  );
+  for (let start = 0; start < changed.length; start += NODES_A_CALL) {
+    const nodeIds = changed.slice(start, start + NODES_A_CALL);
+    const kinds = { value: nodeIds.map((node) => listening.get(node) ?? null) };
+    await world.withNodes(nodeIds, (nodes) =>
+      world.run(`(kinds, ...nodes) => ${core.global}.markListening(kinds, nodes)`, [kinds, ...nodes]),
+    );
+  }
+  known.listening = listening;
+}
+
+function classify(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, Listening> {
+  const listening = new Map<number, Listening>();
+  for (const [node, own] of Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId)) {
+    const kinds = own.map(({ type }) => LISTENING[type]);
+    const kind = kinds.includes("press") ? "press" : kinds.includes("click") ? "click" : undefined;
+    if (node !== undefined && kind && own.length < LISTENERS_OF_A_ROOT) listening.set(node, kind);
+  }
+  return listening;
+}
+
+interface SerializedNode {
+  value?: { shadowRoot?: { value?: { backendNodeId: number } } | null };
+}
+
+/** Looks for closed shadow roots where the last walk suspected them. Returns whether it found any. */
+export async function discoverClosedRoots(world: World): Promise<boolean> {
+  const { deepSerializedValue, objectId } = await world.run(`() => ${core.global}.takeSuspects()`, [], {
+    serializationOptions: {
+      serialization: "deep",
+      maxDepth: 1,
+      additionalParameters: { includeShadowTree: "all", maxNodeDepth: 0 },
+    },
+  });
+  if (objectId) world.cdp.send("Runtime.releaseObject", { objectId }).catch(ignore);
+  const suspects: SerializedNode[] = deepSerializedValue?.value ?? [];
+  const roots = suspects.flatMap(({ value }) => value?.shadowRoot?.value?.backendNodeId ?? []);
+  if (roots.length > 0)
+    await world.withNodes(roots, (nodes) =>
+      world.run(`(...roots) => ${core.global}.adoptClosedRoots(roots.filter(Boolean))`, nodes),
+    );
+  return roots.length > 0;
+}
+
+/** The handle of the element that holds a frame, in its parent's world. */
+export async function ownerHandleOf(frame: Frame, parent: World): Promise<Handle> {
+  if (frame.ownerHandle && documentOf(frame.ownerHandle) === parent.key) return frame.ownerHandle;
+  const { backendNodeId } = await parent.cdp.send("DOM.getFrameOwner", { frameId: frame.id });
+  frame.ownerHandle = await handleOfNode(parent, backendNodeId);
+  return frame.ownerHandle;
+}
+
+export async function handleOfNode(world: World, backendNodeId: number): Promise<Handle> {
+  const { value } = await world.withNodes([backendNodeId], (nodes) =>
+    world.run(`(node) => ${core.global}.handleOf(node)`, nodes),
+  );
+  // The page script may not have been told its document's key yet.
+  return `${world.key}.${String(value).split(".")[1]}`;
+}

@@ -1,0 +1,81 @@
+import type { Tab } from "./tab.ts";
+
+/** A navigation that the page asks for, but that never starts (a mailto: link), is given up on. */
+const START_WITHIN_MS = 300;
+
+/** Where a tab's main frame is in loading a document. */
+export class Loading {
+  /** The address of a navigation that has not yet replaced the document. */
+  pendingUrl?: string;
+  /** Counts the documents that the tab has shown. */
+  documents = 0;
+  /** Counts its navigations, also those within one document. */
+  moves = 0;
+  isParsed = true;
+  isLoaded = true;
+  /** The HTTP status of the document, if it came over HTTP. */
+  status?: number;
+  /** Chrome's code for why the document could not be loaded. */
+  failure?: string;
+  private next: { loaderId?: string; status?: number; failure?: string } = {};
+  private startTimer?: Timer;
+
+  constructor(private readonly tab: Tab) {
+    const { cdp, targetId } = tab;
+    cdp.on("Page.frameRequestedNavigation", ({ frameId, url, disposition }) => {
+      if (disposition === "newTab" || disposition === "newWindow") tab.expectedPopups.push(url);
+      if (frameId !== targetId || disposition !== "currentTab") return;
+      this.setPending(url);
+      this.startTimer = setTimeout(() => this.setPending(undefined), START_WITHIN_MS);
+    });
+    cdp.on("Page.frameStartedNavigating", ({ frameId, url, loaderId }) => {
+      if (frameId !== targetId) return;
+      this.next = { loaderId };
+      this.setPending(url);
+    });
+    cdp.on("Network.responseReceived", ({ requestId, response }) => {
+      if (requestId === this.next.loaderId && response.url.startsWith("http")) this.next.status = response.status;
+    });
+    cdp.on("Network.loadingFailed", ({ requestId, errorText, canceled }) => {
+      if (requestId !== this.next.loaderId) return;
+      this.next.failure = errorText;
+      // A download, or a 204: the document stays.
+      if (canceled) this.setPending(undefined);
+    });
+    cdp.on("Page.frameNavigated", ({ frame }) => {
+      if (frame.id !== targetId) return;
+      this.documents++;
+      this.moves++;
+      this.isParsed = this.isLoaded = false;
+      this.status = frame.loaderId === this.next.loaderId ? this.next.status : undefined;
+      this.failure =
+        frame.unreachableUrl && this.status === undefined ? (this.next.failure ?? "net::ERR_FAILED") : undefined;
+      this.setPending(undefined);
+    });
+    cdp.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
+      if (frameId !== targetId) return;
+      this.moves++;
+      this.setPending(url === this.pendingUrl ? undefined : this.pendingUrl);
+    });
+    cdp.on("Page.domContentEventFired", () => this.reach(false));
+    cdp.on("Page.loadEventFired", () => this.reach(true));
+    cdp.on("Page.frameStoppedLoading", ({ frameId }) => {
+      if (frameId !== targetId) return;
+      if (!this.startTimer) this.pendingUrl = undefined;
+      this.reach(true);
+    });
+  }
+
+  private setPending(url: string | undefined): void {
+    clearTimeout(this.startTimer);
+    this.startTimer = undefined;
+    this.pendingUrl = url;
+    this.tab.changed.notify();
+  }
+
+  private reach(isLoaded: boolean): void {
+    this.isParsed = true;
+    this.isLoaded ||= isLoaded;
+    this.tab.changed.notify();
+  }
+}

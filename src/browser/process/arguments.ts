@@ -1,0 +1,71 @@
+import type { BrowserFlags } from "../../dispatch/globals.ts";
+
+const ALWAYS = [
+  "--remote-debugging-pipe",
+  "--no-startup-window",
+  "--no-first-run",
+  "--no-default-browser-check",
+  "--password-store=basic",
+  "--use-mock-keychain",
+  "--mute-audio",
+  // Nothing but the page's own traffic.
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-default-apps",
+  "--disable-breakpad",
+  "--disable-sync",
+  "--disable-quic",
+  // A hidden tab must run as a visible one would.
+  "--disable-background-timer-throttling",
+  "--disable-backgrounding-occluded-windows",
+  "--disable-renderer-backgrounding",
+  "--disable-ipc-flooding-protection",
+  "--disable-hang-monitor",
+  "--disable-popup-blocking",
+  "--allow-pre-commit-input",
+  "--disable-smooth-scrolling",
+  // The same pixels on every machine, and a mouse for `@media (hover)`.
+  "--force-color-profile=srgb",
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+  // Containers often have a /dev/shm of 64 MB, on which tabs crash.
+  "--disable-dev-shm-usage",
+];
+const ENABLED_FEATURES = ["CDPScreenshotNewSurface"];
+/** The first three each add to the time of every navigation. */
+const DISABLED_FEATURES = [
+  "RenderDocument",
+  "BackForwardCache",
+  "PaintHolding",
+  "Translate",
+  "MediaRouter",
+  "OptimizationHints",
+  "AcceptCHFrame",
+];
+
+/** Chromium 156 crashes in a scavenge that drops DOM wrappers, which a walk of a large page makes by the thousand. */
+const V8_FLAGS = ["--no-reclaim-unmodified-wrappers"];
+
+export function chromeArguments(flags: BrowserFlags, profile: string, isShell: boolean): string[] {
+  const extra =
+    flags.args
+      ?.split(/[\s,]+(?=--)/)
+      .map((argument) => argument.trim())
+      .filter(Boolean) ?? [];
+  // Chrome keeps only the last of each list, so a user's own features are merged with ours.
+  const merged = (name: string, ours: string[]): string => {
+    const theirs = extra.filter((argument) => argument.startsWith(name)).map((argument) => argument.slice(name.length));
+    return name + [...ours, ...theirs].join(",");
+  };
+  return [
+    ...ALWAYS,
+    ...(isShell ? [] : ["--headless"]),
+    ...(flags.hideScrollbars === false ? [] : ["--hide-scrollbars"]),
+    // Chrome's sandbox refuses to run as root.
+    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    `--user-data-dir=${profile}`,
+    ...extra,
+    merged("--enable-features=", ENABLED_FEATURES),
+    merged("--disable-features=", DISABLED_FEATURES),
+    merged("--js-flags=", V8_FLAGS),
+  ];
+}

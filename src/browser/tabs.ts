@@ -1,0 +1,88 @@
+import { OrielError } from "../protocol/errors.ts";
+import { clip, quote } from "../protocol/wording.ts";
+import type { Tab } from "./tab.ts";
+
+const TAB_ID = /^t\d+$/;
+const RESERVED_LABELS = ["new", "list", "close"];
+
+/** A session's listed tabs, and which one commands go to. Ids are never reused. */
+export class Tabs {
+  private readonly open = new Map<string, Tab>();
+  private activeId?: string;
+  /** The number of the last id given out. A restored session carries on from it. */
+  last = 0;
+
+  static isLabel(word: string): boolean {
+    return !TAB_ID.test(word) && !RESERVED_LABELS.includes(word);
+  }
+
+  list(): Tab[] {
+    return [...this.open.values()];
+  }
+
+  add(tab: Tab, label?: string): void {
+    tab.id = `t${++this.last}`;
+    tab.label = label;
+    this.open.set(tab.id, tab);
+  }
+
+  /** A tab that a page opened. It is reported, and never made active silently. */
+  addPopup(tab: Tab, openerTargetId: string | undefined): void {
+    this.add(tab);
+    tab.opener =
+      this.list().find((each) => each.targetId === openerTargetId) ??
+      this.list().find((each) => each.expectedPopups.length > 0);
+    const url = tab.opener?.expectedPopups.shift();
+    const text = `popup ${tab.id}${url ? ` ${clip(url, 200)}` : ""}${tab.opener ? ` opened by ${tab.opener.id}` : ""} (oriel tab ${tab.id})`;
+    (tab.opener ?? this.open.get(this.activeId ?? ""))?.report({
+      type: "popup",
+      text,
+      tabId: tab.id,
+      opener: tab.opener?.id,
+      url,
+    });
+  }
+
+  remove(tab: Tab, wasAsked: boolean): void {
+    if (!this.open.delete(tab.id)) return;
+    if (wasAsked && this.isActive(tab)) this.activeId = (this.open.get(tab.opener?.id ?? "") ?? this.list().at(-1))?.id;
+    if (!wasAsked && tab.opener)
+      tab.opener.report({ type: "closed", text: `popup ${tab.id} closed itself`, tabId: tab.id });
+  }
+
+  activate(tab: Tab): void {
+    this.activeId = tab.id;
+  }
+
+  isActive(tab: Tab): boolean {
+    return tab.id === this.activeId;
+  }
+
+  /** Nothing if a new tab is due. If the active tab vanished, that is an error: a command must not land in another. */
+  active(mayReplace = false): Tab | undefined {
+    if (this.activeId === undefined) return undefined;
+    const tab = this.open.get(this.activeId);
+    if (tab || mayReplace) return tab;
+    throw this.missing(this.activeId);
+  }
+
+  find(idOrLabel: string): Tab | undefined {
+    return (
+      this.open.get(idOrLabel) ??
+      this.list().find(({ label, targetId }) => label === idOrLabel || targetId === idOrLabel)
+    );
+  }
+
+  missing(idOrLabel: string): OrielError {
+    const hasClosed = TAB_ID.test(idOrLabel) && Number(idOrLabel.slice(1)) <= this.last;
+    const cause = hasClosed ? `tab ${idOrLabel} has closed` : `there is no tab ${quote(idOrLabel, 80)}`;
+    const names = this.list()
+      .slice(0, 20)
+      .map(({ id, label }) => (label ? `${id} (${label})` : id));
+    const next =
+      names.length > 0
+        ? `Open tabs: ${names.join(", ")}. Switch with \`oriel tab ID\`.`
+        : "`oriel open URL` makes one.";
+    return new OrielError("no_such_tab", `${cause}. ${next}`);
+  }
+}

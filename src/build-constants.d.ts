@@ -1,0 +1,11 @@
+/** When this binary was built, in milliseconds since the epoch. */
+declare const BUILD_TIME: number;
+declare const BUILD_VERSION: string;
+/** Words that may mean a command which runs without the daemon. */
+declare const BUILD_LOCAL_WORDS: string[];
+
+/** A file in src/injected, bundled on its own into an expression that yields its exports. */
+declare module "page-script:*" {
+  const source: string;
+  export default source;
+}

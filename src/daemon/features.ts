@@ -1,0 +1,5 @@
+import { emulation } from "../browser/emulation.ts";
+import type { Feature } from "../browser/feature.ts";
+
+/** Everything that hooks into sessions and their targets, in the order it is applied. */
+export const features: Feature[] = [emulation];

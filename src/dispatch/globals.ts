@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { flag, toggle } from "./fields.ts";
+
+const milliseconds = z.number().int().min(0).optional();
+const name = z.string().min(1).max(200).optional();
+
+export const perCommandFlags = z.object({
+  session: flag(name, "The session to use. Default: one for each git work tree", { hint: "NAME" }),
+  tab: flag(name, "The tab to use. Default: the active one", { hint: "ID|NAME" }),
+  json: toggle("Print one line of JSON"),
+  quiet: toggle("Leave out the report of what changed", { short: "q" }),
+  timeout: flag(z.number().int().min(1).optional(), "The command's deadline", {
+    hint: "MS",
+    variable: "ORIEL_DEFAULT_TIMEOUT",
+  }),
+  settle: flag(milliseconds, "The longest wait for work that an action starts. Default: 2000", { hint: "MS" }),
+  maxOutput: flag(z.number().int().min(0).optional(), "The most characters to print; 0 for all. Default: 10000", {
+    hint: "N",
+  }),
+  force: toggle("Skip the checks on a target, but not the check afterwards"),
+  reveal: toggle("Show secrets in this reply"),
+});
+
+/** Given once, these hold for the rest of the session. */
+export const sessionFlags = z.object({
+  noAutoDialog: toggle("Leave alert and beforeunload dialogs open, like confirm and prompt"),
+});
+
+/** Sessions that agree on these share one browser process. */
+export const browserFlags = z.object({
+  executablePath: flag(z.string().min(1).optional(), "The browser to run; may be a wrapper script", { path: "read" }),
+  args: flag(z.string().optional(), "More arguments for the browser, split by commas or spaces", { text: true }),
+  hideScrollbars: toggle("Hide scrollbars. Default: true"),
+});
+
+export const globalFlags = z.object({ ...perCommandFlags.shape, ...sessionFlags.shape, ...browserFlags.shape });
+
+export type Globals = z.infer<typeof globalFlags>;
+export type SessionFlags = z.infer<typeof sessionFlags>;
+export type BrowserFlags = z.infer<typeof browserFlags>;
+
+/** The flags of one group that have a value. */
+export function pickFlags<Group extends z.ZodObject>(group: Group, globals: Globals): z.infer<Group> {
+  const entries = Object.entries(globals).filter(([key, value]) => key in group.shape && value !== undefined);
+  return Object.fromEntries(entries) as z.infer<Group>;
+}

@@ -1,0 +1,61 @@
+import type { Tab } from "../browser/tab.ts";
+import { OrielError } from "../protocol/errors.ts";
+import { failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
+import { budgetOf, fitText, mapStrings } from "./budget.ts";
+import type { Caller, Command, Invocation, LocalContext, TabContext } from "./command.ts";
+import type { Registry } from "./registry.ts";
+import { validate } from "./validate.ts";
+
+/** A command on its way through the stages, each of which adds to its context. */
+export interface Call extends LocalContext, Partial<Omit<TabContext, keyof LocalContext>> {
+  command: Command;
+  input: Params;
+  tab?: Tab;
+}
+
+export type Stage = (call: Call, next: () => Promise<object>) => Promise<object>;
+
+/** The one path of every command: validate, the stages, run, then render, mask and budget. It never throws. */
+export class Pipeline {
+  constructor(
+    private readonly registry: Registry,
+    private readonly stages: Stage[],
+  ) {}
+
+  async execute(invocation: Invocation, caller: Caller): Promise<Outcome> {
+    let call: Call | undefined;
+    try {
+      call = {
+        ...validate(invocation, caller),
+        command: invocation.command,
+        caller,
+        registry: this.registry,
+        notes: [],
+      };
+      const data = await this.runFrom(0, call);
+      return finish(call, { data, text: call.command.text(data, call.input) });
+    } catch (thrown) {
+      const error = OrielError.from(thrown);
+      if (error.code === "internal") console.error(invocation.command.name, thrown);
+      return call ? finish(call, failedOutcome(error)) : failedOutcome(error);
+    }
+  }
+
+  private async runFrom(index: number, call: Call): Promise<object> {
+    const stage = this.stages[index];
+    return stage ? stage(call, () => this.runFrom(index + 1, call)) : call.command.run(call.input, call);
+  }
+}
+
+function finish({ command, globals, notes, session }: Call, raw: Outcome): Outcome {
+  const secrets = globals.reveal || session?.secrets.isEmpty ? undefined : session?.secrets;
+  const mask = <Value>(value: Value): Value => (secrets ? mapStrings(value, (text) => secrets.mask(text)) : value);
+  let { data, text, error } = command.unmasked && !raw.error ? raw : mask(raw);
+
+  if (error || !command.foldsItself) {
+    const budget = budgetOf(globals);
+    text = fitText(text, budget);
+    if (globals.maxOutput) data = mapStrings(data, (value) => fitText(value, budget));
+  }
+  return { data, text: text.toWellFormed(), error, notes: notes.length > 0 ? mask(notes) : undefined };
+}

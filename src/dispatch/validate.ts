@@ -1,0 +1,68 @@
+import { resolve } from "node:path";
+import type { z } from "zod";
+import { OrielError } from "../protocol/errors.ts";
+import type { Environment, Params } from "../protocol/messages.ts";
+import type { Caller, Command, Invocation } from "./command.ts";
+import { type Field, fieldsOf, labelOf } from "./fields.ts";
+import { type Globals, globalFlags } from "./globals.ts";
+import { didYouMean } from "./suggest.ts";
+import { usageOf } from "./usage.ts";
+import { setFromText } from "./values.ts";
+
+export interface Validated {
+  input: Params;
+  given: Globals;
+  globals: Globals;
+}
+
+/** Checks an invocation, fills the gaps in its global flags, and makes its paths absolute. */
+export function validate({ command, input, globals }: Invocation, caller: Caller): Validated {
+  const given = check(globalFlags, globals, caller.cwd);
+  const defaults = check(globalFlags, flagsFromVariables(caller.env), caller.cwd);
+  return { input: check(command.input, input, caller.cwd, command), given, globals: { ...defaults, ...given } };
+}
+
+export function variableOf(field: Field): string {
+  return field.variable ?? `ORIEL_${field.flag.replaceAll("-", "_").toUpperCase()}`;
+}
+
+function flagsFromVariables(env: Environment): Params {
+  const params: Params = {};
+  if (Object.keys(env).length === 0) return params;
+  for (const field of fieldsOf(globalFlags)) {
+    const value = env[variableOf(field)];
+    if (value) setFromText(params, field, value, variableOf(field));
+  }
+  return params;
+}
+
+function check<Schema extends z.ZodObject>(
+  schema: Schema,
+  params: Params,
+  cwd: string,
+  command?: Command,
+): z.output<Schema> {
+  const { data, error } = schema.safeParse(params);
+  if (error) {
+    const problems = error.issues.slice(0, 3).map((issue) => explain(issue, fieldsOf(schema), params));
+    throw new OrielError("usage", `${problems.join(" ")}${command ? `\nUsage: oriel ${usageOf(command)}` : ""}`);
+  }
+  const checked: Params = data;
+  for (const { key, path } of fieldsOf(schema)) {
+    const value = checked[key];
+    if (path && typeof value === "string") checked[key] = resolve(cwd, value);
+    else if (path && Array.isArray(value)) checked[key] = value.map((item) => resolve(cwd, item));
+  }
+  return data;
+}
+
+function explain(issue: z.core.$ZodIssue, fields: Field[], params: Params): string {
+  const field = fields.find(({ key }) => key === issue.path[0]);
+  if (!field) return `${issue.message}.`;
+  const value = params[field.key];
+  if (value === undefined && issue.code !== "custom") return `${labelOf(field)} is missing.`;
+  if (field.choices && issue.code === "invalid_value") {
+    return `${labelOf(field)} must be one of: ${field.choices.join(", ")}.${didYouMean(String(value), field.choices)}`;
+  }
+  return `${labelOf(field)}: ${issue.message}.`;
+}

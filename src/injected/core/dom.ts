@@ -1,0 +1,130 @@
+import { memoize } from "./memo.ts";
+import { state } from "./state.ts";
+
+// The tree as it is rendered: through shadow roots, open and closed, and their slots.
+
+export function shadowOf(element: Element): ShadowRoot | undefined {
+  return element.shadowRoot ?? state.closedRoots.get(element);
+}
+
+export function forEachChild(element: Element, visit: (child: Node) => void): void {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  if (assigned?.length) {
+    for (const child of assigned) visit(child);
+    return;
+  }
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+export function parentOf(element: Element): Element | undefined {
+  const parent = element.assignedSlot ?? slotInClosedRoot(element) ?? element.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  return parent instanceof Element ? parent : undefined;
+}
+
+function slotInClosedRoot(element: Element): HTMLSlotElement | undefined {
+  const root = element.parentElement && state.closedRoots.get(element.parentElement);
+  return root ? [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(element)) : undefined;
+}
+
+/** The element itself, or its nearest ancestor, that passes the test. */
+export function closest(start: Element | undefined, test: (element: Element) => boolean): Element | undefined {
+  let element = start;
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+export function contains(ancestor: Element, element: Element | undefined): boolean {
+  return closest(element, (candidate) => candidate === ancestor) !== undefined;
+}
+
+/** `scope`, and every shadow root under it. */
+export function rootsUnder(scope: Document | Element | ShadowRoot): ParentNode[] {
+  const roots: ParentNode[] = [scope];
+  const ownShadow = scope instanceof Element && shadowOf(scope);
+  if (ownShadow) roots.push(ownShadow);
+  for (const root of roots) {
+    const elements = root.querySelectorAll("*");
+    for (let index = 0; index < elements.length; index++) {
+      const shadow = shadowOf(elements[index] as Element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+}
+
+export function queryAll(selector: string, scope: Document | Element = document): Element[] {
+  return rootsUnder(scope).flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+export function focusedElement(): Element | undefined {
+  let focused = document.activeElement ?? undefined;
+  for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? undefined) focused = inner;
+  return focused;
+}
+
+export function elementAt(x: number, y: number): Element | undefined {
+  let hit = document.elementFromPoint(x, y) ?? undefined;
+  for (let root = hit && shadowOf(hit); root; ) {
+    // Over slotted text, the topmost element is the host. What holds the slot comes next.
+    const inner = root.elementsFromPoint(x, y).find((each) => each !== hit);
+    if (!inner || inner.getRootNode() !== root) break;
+    hit = inner;
+    root = shadowOf(inner);
+  }
+  return hit;
+}
+
+/** Whether it is laid out and not hidden by `visibility`. It may still be empty or transparent. */
+export function isRendered(element: Element): boolean {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  const { display, visibility } = getComputedStyle(element);
+  const parent = parentOf(element);
+  return display === "contents" && visibility === "visible" && parent !== undefined && isRendered(parent);
+}
+
+/** The boxes that an element paints: its own, or else those of its content. */
+export function boxesOf(element: Element): DOMRect[] {
+  const hasArea = ({ width, height }: DOMRect): boolean => width > 0 && height > 0;
+  const own = [...element.getClientRects()].filter(hasArea);
+  if (own.length > 0) return own;
+  const { overflowX, overflowY } = getComputedStyle(element);
+  if (overflowX !== "visible" && overflowY !== "visible") return [];
+  const range = document.createRange();
+  range.selectNodeContents(shadowOf(element) ?? element);
+  return [...range.getClientRects()].filter(hasArea);
+}
+
+export function isInViewport(element: Element): boolean {
+  const { top, bottom, left, right } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight && right > 0 && left < innerWidth;
+}
+
+/** "div#consent", "a.cta": short, for people, and not always unique. */
+export function shortSelector(element: Element): string {
+  const id = element.getAttribute("id");
+  const firstClass = element.classList[0];
+  const suffix = id ? `#${CSS.escape(id)}` : firstClass ? `.${CSS.escape(firstClass)}` : "";
+  return element.localName + (suffix.length <= 40 ? suffix : "");
+}
+
+/** A selector that finds this element alone. Spaces cross shadow boundaries, as they do in targets. */
+export function uniqueSelector(element: Element): string {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const host = root instanceof ShadowRoot ? `${uniqueSelector(root.host)} ` : "";
+  const id = element.getAttribute("id");
+  if (id && root.querySelectorAll(`#${CSS.escape(id)}`).length === 1) return `${host}#${CSS.escape(id)}`;
+  const parent = element.parentElement;
+  if (element === document.body || element === document.documentElement) return element.localName;
+  const step = `${CSS.escape(element.localName)}:nth-child(${childPositions(parent ?? root).get(element)})`;
+  return parent ? `${uniqueSelector(parent)} > ${step}` : host + step;
+}
+
+/** Counts a parent's children once for all of them, as a table may have thousands. */
+const childPositions = memoize((parent: ParentNode) => {
+  const positions = new Map<Element, number>();
+  for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
+    positions.set(child, positions.size + 1);
+  }
+  return positions;
+});

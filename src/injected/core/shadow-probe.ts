@@ -1,0 +1,38 @@
+import { state } from "./state.ts";
+
+// Only the daemon can see a closed shadow root. A walk notes where one may hide, and the daemon asks Chrome.
+
+const PLAIN_HOSTS = new Set(["div", "span", "section", "article", "aside", "main", "nav", "header", "footer", "p"]);
+
+/** Each element that was asked about, with its height then. A root attached later changes the height. */
+const probed = new WeakMap<Element, number>();
+let suspects: Element[] = [];
+
+export function noticeHost(element: Element, tag: string): void {
+  const isSuspect = tag.includes("-")
+    ? element.matches(":defined")
+    : !element.firstElementChild && PLAIN_HOSTS.has(tag) && isBlank(element);
+  if (!isSuspect || !(element instanceof HTMLElement)) return;
+  const height = tag.includes("-") ? 1 : element.offsetHeight;
+  if (height === 0 || probed.get(element) === height) return;
+  probed.set(element, height);
+  suspects.push(element);
+}
+
+function isBlank({ firstChild }: Element): boolean {
+  return !firstChild?.nodeValue?.trim();
+}
+
+export function hasSuspects(): boolean {
+  return suspects.length > 0;
+}
+
+export function takeSuspects(): Element[] {
+  const taken = suspects;
+  suspects = [];
+  return taken;
+}
+
+export function adoptClosedRoots(roots: ShadowRoot[]): void {
+  for (const root of roots) state.closedRoots.set(root.host, root);
+}

@@ -1,0 +1,99 @@
+// Runs in the page's own world, for the length of one action, to learn which timers the action starts.
+
+import { yieldToPage } from "./core/tasks.ts";
+
+const LONGEST_TIMER_MS = 500;
+/** A callback that has rescheduled itself this often is a clock or a poll, and will not end. */
+const MOST_REPEATS = 3;
+
+interface Scheduled {
+  /** The source of each callback that led to this one, and its own. */
+  lineage: string[];
+  /** It descends from an event. Others may follow a response, or come from a timer that was already there. */
+  isCaused: boolean;
+}
+
+export interface Tracker {
+  /** Resolves when the action's timers have fired. */
+  idle(alsoUnattributed: boolean): Promise<void>;
+  stop(): void;
+}
+
+export function track(): Tracker {
+  const native = { setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame };
+  const pending = new Map<string, Scheduled>();
+  let running: Scheduled | undefined;
+  let onFired: (() => void) | undefined;
+  let isStopped = false;
+
+  const watch = <Id>(kind: string, callback: unknown, schedule: (callback: unknown) => Id): Id => {
+    if (isStopped || typeof callback !== "function") return schedule(callback);
+    const source = Function.prototype.toString.call(callback);
+    const ancestors = running?.lineage ?? [];
+    if (ancestors.filter((each) => each === source).length >= MOST_REPEATS) return schedule(callback);
+
+    const scheduled = { lineage: [...ancestors, source], isCaused: running?.isCaused ?? window.event !== undefined };
+    const id = schedule(function (this: unknown, ...args: unknown[]) {
+      running = scheduled;
+      try {
+        return callback.apply(this, args);
+      } finally {
+        // Code that awaits this timer runs in the microtasks after it, and is still its descendant.
+        void afterMicrotasks().then(() => {
+          if (running === scheduled) running = undefined;
+          forget(`${kind}${id}`);
+        });
+      }
+    });
+    pending.set(`${kind}${id}`, scheduled);
+    return id;
+  };
+
+  const forget = (key: string): void => {
+    if (pending.delete(key)) onFired?.();
+  };
+
+  const patched = {
+    setTimeout: (callback: unknown, delay?: number, ...args: unknown[]): unknown => {
+      const schedule = (run: unknown): unknown => Reflect.apply(native.setTimeout, window, [run, delay, ...args]);
+      return Number(delay) > LONGEST_TIMER_MS ? schedule(callback) : watch("timer", callback, schedule);
+    },
+    clearTimeout: (id: number): void => {
+      native.clearTimeout.call(window, id);
+      forget(`timer${id}`);
+    },
+    requestAnimationFrame: (callback: unknown): number =>
+      watch("frame", callback, (run) => native.requestAnimationFrame.call(window, run as FrameRequestCallback)),
+    cancelAnimationFrame: (id: number): void => {
+      native.cancelAnimationFrame.call(window, id);
+      forget(`frame${id}`);
+    },
+  };
+  // A fake clock's timers do not fire by themselves, so there would be no end to waiting for them.
+  if (!("clock" in native.setTimeout)) Object.assign(window, patched);
+
+  return {
+    async idle(alsoUnattributed) {
+      const isBusy = (): boolean =>
+        !isStopped && [...pending.values()].some(({ isCaused }) => isCaused || alsoUnattributed);
+      await yieldToPage();
+      while (isBusy()) {
+        await new Promise<void>((resolve) => {
+          onFired = resolve;
+        });
+        await yieldToPage();
+      }
+    },
+    stop() {
+      isStopped = true;
+      onFired?.();
+      for (const name of Object.keys(native) as (keyof typeof native)[]) {
+        if (window[name] === patched[name]) Object.assign(window, { [name]: native[name] });
+      }
+    },
+  };
+}
+
+async function afterMicrotasks(): Promise<void> {
+  for (let turn = 0; turn < 10; turn++) await undefined;
+}

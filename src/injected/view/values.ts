@@ -1,0 +1,68 @@
+import { closest } from "../core/dom.ts";
+import { contentOf } from "./content.ts";
+import { isEditingHost } from "./roles.ts";
+
+const VALUELESS_INPUTS = new Set(["checkbox", "radio", "button", "submit", "reset", "image"]);
+
+/** What a field holds, unmasked. Nothing for an element that has no value. */
+export function contentValue(element: Element, role: string | undefined): string | undefined {
+  const editorText = monacoText(element);
+  if (editorText !== undefined) return editorText;
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "file") return [...(element.files ?? [])].map(({ name }) => name).join(", ");
+    return VALUELESS_INPUTS.has(element.type) ? undefined : element.value;
+  }
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
+  if (isEditingHost(element) || role === "textbox" || role === "searchbox") return editableText(element);
+  if (role === "combobox") return element.querySelector("input") ? undefined : contentOf(element).text;
+  return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/** An editor's text with one newline for each block. `innerText` doubles them around paragraphs and empty lines. */
+function editableText(element: Element): string {
+  const lines: string[] = [];
+  let line: string | undefined;
+  const endLine = (): void => {
+    if (line !== undefined) lines.push(line);
+    line = undefined;
+  };
+  const read = (node: Node, keepsSpaces: boolean): void => {
+    if (node instanceof Text) {
+      const text = keepsSpaces ? node.data : node.data.replace(/[ \t\n\r]+/g, " ");
+      if (keepsSpaces || line !== undefined || text !== " ") line = (line ?? "") + text;
+    } else if (node instanceof HTMLBRElement) {
+      line ??= "";
+      endLine();
+    } else if (
+      node instanceof Element &&
+      !node.matches('[aria-hidden="true"], [class*="placeholder"][contenteditable="false"]')
+    ) {
+      const { display, whiteSpaceCollapse } = getComputedStyle(node);
+      if (display === "none") return;
+      if (!display.startsWith("inline")) endLine();
+      for (const child of node.childNodes) read(child, whiteSpaceCollapse !== "collapse");
+      if (!display.startsWith("inline")) endLine();
+    }
+  };
+  read(element, true);
+  endLine();
+  return plainSpaces(lines.join("\n"));
+}
+
+export function monacoAround(element: Element): Element | undefined {
+  if (!element.matches(".inputarea, .native-edit-context")) return undefined;
+  return closest(element, (ancestor) => ancestor.classList.contains("monaco-editor"));
+}
+
+/** Monaco's input holds only a scrap of the text, and its lines are in no order in the DOM. */
+function monacoText(element: Element): string | undefined {
+  const lines = monacoAround(element)?.querySelectorAll<HTMLElement>(".view-lines > .view-line");
+  if (!lines) return undefined;
+  const ordered = [...lines].sort((a, b) => a.offsetTop - b.offsetTop);
+  return plainSpaces(ordered.map(({ textContent }) => textContent).join("\n"));
+}
+
+function plainSpaces(text: string): string {
+  return text.replaceAll("\u00a0", " ").replace(/[\u200b\ufeff]/g, "");
+}

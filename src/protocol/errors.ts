@@ -1,0 +1,80 @@
+const FAILED = 1;
+const USAGE = 2;
+const ENVIRONMENT = 3;
+
+/** Every error code, with its exit code and meaning. The reference page is made from this table. */
+export const ERROR_CODES = {
+  ambiguous: [FAILED, "Several visible elements match the target"],
+  bad_json: [USAGE, "A line on the socket is not JSON"],
+  bad_request: [USAGE, "A line on the socket is not a JSON-RPC request"],
+  bad_selector: [USAGE, "The target is not valid CSS, XPath or locator syntax"],
+  browser_closed: [ENVIRONMENT, "The browser exited during the command"],
+  cancelled: [FAILED, "The caller went away or cancelled the request"],
+  conflict: [USAGE, "A flag contradicts how the session was started"],
+  covered: [FAILED, "Another element would receive the input"],
+  crashed: [FAILED, "The tab's process crashed"],
+  daemon_outdated: [ENVIRONMENT, "The daemon is older than the client, and is making way"],
+  daemon_unreachable: [ENVIRONMENT, "The daemon did not start, or went away"],
+  dialog_open: [FAILED, "A dialog blocks the page until it is answered"],
+  disabled: [FAILED, "The element is disabled"],
+  eval_error: [FAILED, "The script threw"],
+  file_error: [ENVIRONMENT, "A file or folder cannot be read or written"],
+  hidden: [FAILED, "The element is not visible"],
+  internal: [FAILED, "A fault in Oriel; `oriel daemon log` has the details"],
+  invalid_value: [FAILED, "The field cannot take this value"],
+  launch_failed: [ENVIRONMENT, "The browser did not start"],
+  navigation_failed: [FAILED, "The address could not be loaded"],
+  needs_stdin: [USAGE, "The command reads standard input, and none was sent"],
+  no_browser: [ENVIRONMENT, "No Chrome or Chromium was found"],
+  no_effect: [FAILED, "The input was sent, and the page did not take it"],
+  no_such_tab: [FAILED, "The tab does not exist, or has closed"],
+  not_editable: [FAILED, "The element is read-only, or takes no text"],
+  not_found: [FAILED, "Nothing matches the target"],
+  ref_changed: [FAILED, "The ref's element now shows something else"],
+  stale_ref: [FAILED, "The ref's element is gone"],
+  timeout: [FAILED, "The deadline passed"],
+  too_large: [USAGE, "An input is past a stated limit"],
+  unknown_command: [USAGE, "There is no such command"],
+  unknown_ref: [FAILED, "This session never gave out that ref"],
+  usage: [USAGE, "An argument or flag is missing, unknown or invalid"],
+  wrong_element: [FAILED, "The command does not apply to this kind of element"],
+} as const satisfies Record<string, readonly [exitCode: number, meaning: string]>;
+
+export type ErrorCode = keyof typeof ERROR_CODES;
+
+/** An expected failure. The message gives the cause, then the next step. */
+export class OrielError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    /** Becomes `data` in the failed reply. */
+    public data?: object,
+  ) {
+    super(message);
+  }
+
+  get exitCode(): number {
+    return ERROR_CODES[this.code][0];
+  }
+
+  static from(thrown: unknown): OrielError {
+    if (thrown instanceof OrielError) return thrown;
+    if (thrown instanceof Error && "syscall" in thrown && "path" in thrown) {
+      return new OrielError("file_error", `${thrown.message}. Check the path and its permissions.`);
+    }
+    return new OrielError("internal", messageOf(thrown));
+  }
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+export function hasCode(thrown: unknown, ...codes: ErrorCode[]): thrown is OrielError {
+  return thrown instanceof OrielError && codes.includes(thrown.code);
+}
+
+/** For a promise whose failure changes nothing, such as tidying up in a tab that may have closed. */
+export function ignore(): undefined {
+  return undefined;
+}

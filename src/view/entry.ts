@@ -1,0 +1,28 @@
+export type Verdict = "kept" | "reformatted" | "lost";
+
+/** Whether a field that was given `wanted` and now holds `held` has all of it. Case, spacing and punctuation are form. */
+export function compareEntry(wanted: string, held: string, entry = "plain"): Verdict {
+  const lines = (text: string): string => (entry === "editor" ? text.trimEnd() : text).replaceAll("\r\n", "\n");
+  if (lines(wanted) === lines(held)) return "kept";
+  const [given, kept] = [essence(wanted), essence(held)];
+  // A cleared field may still show its mask, such as "+1 (___)", or fall back to 0.
+  if (!given) return !wanted.trim() && (kept === "" || /_/.test(held)) ? "reformatted" : "lost";
+  const [givenNumber, heldNumber] = [numberIn(wanted), numberIn(held)];
+  if (givenNumber !== undefined && heldNumber !== undefined) return givenNumber === heldNumber ? "reformatted" : "lost";
+  if (given === kept) return "reformatted";
+  // A mask may add a country code. A wider gap means that old text was left in.
+  return kept.includes(given) && kept.length - given.length <= 3 && /^\s*\+/.test(held) ? "reformatted" : "lost";
+}
+
+function essence(text: string): string {
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\p{Extended_Pictographic}]/gu, "");
+}
+
+/** The value of an amount such as "$1,200.50", where a lost sign or point would change the meaning. */
+function numberIn(text: string): number | undefined {
+  const amount = /^[\p{Sc}\s]*(-?)[\p{Sc}\s]*(\d{1,3}(?:,\d{3})+|\d{1,15})(\.\d+)?[\p{Sc}%\s]*$/u.exec(text);
+  return amount ? Number(`${amount[1]}${amount[2]?.replaceAll(",", "")}${amount[3] ?? ""}`) : undefined;
+}
