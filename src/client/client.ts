@@ -1,3 +1,4 @@
+import { CALLER_VARIABLES } from "../protocol/caller-variables.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { type Environment, type Params, thisBuild } from "../protocol/messages.ts";
 import { Connection } from "./connection.ts";
@@ -37,7 +38,7 @@ export class Client {
 export function orielVariables(): Environment {
   const variables: Environment = {};
   for (const name in process.env) {
-    if (name.startsWith("ORIEL_")) variables[name] = process.env[name];
+    if (name.startsWith("ORIEL_") || CALLER_VARIABLES.includes(name)) variables[name] = process.env[name];
   }
   return variables;
 }

@@ -19,6 +19,7 @@ export const ERROR_CODES = {
   disabled: [FAILED, "The element is disabled"],
   eval_error: [FAILED, "The script threw"],
   file_error: [ENVIRONMENT, "A file or folder cannot be read or written"],
+  held_by_person: [FAILED, "A person has the tab in a window"],
   hidden: [FAILED, "The element is not visible"],
   internal: [FAILED, "A fault in Oriel; `oriel daemon log` has the details"],
   invalid_value: [FAILED, "The field cannot take this value"],
@@ -37,6 +38,7 @@ export const ERROR_CODES = {
   unknown_command: [USAGE, "There is no such command"],
   unknown_ref: [FAILED, "This session never gave out that ref"],
   usage: [USAGE, "An argument or flag is missing, unknown or invalid"],
+  window_closed: [FAILED, "The person closed the window without answering"],
   wrong_element: [FAILED, "The command does not apply to this kind of element"],
 } as const satisfies Record<string, readonly [exitCode: number, meaning: string]>;
 
