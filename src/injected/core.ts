@@ -24,7 +24,7 @@ export * from "./core/inspect.ts";
 export { isReachable } from "./core/labels.ts";
 export { awaitTransitions, nextFrame, noteRunningAnimations } from "./core/motion.ts";
 export { countMatches, pick, placeOf } from "./core/pick.ts";
-export { adoptClosedRoots, takeSuspects } from "./core/shadow-probe.ts";
+export { adoptClosedRoots, noticeHosts, takeSuspects } from "./core/shadow-probe.ts";
 export { yieldToPage } from "./core/tasks.ts";
 export { isViewCurrent, view } from "./view/view.ts";
 export { describe, handleOf };

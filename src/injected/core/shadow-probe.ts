@@ -1,3 +1,4 @@
+import { queryAll, shadowOf } from "./dom.ts";
 import { state } from "./state.ts";
 
 // Only the daemon can see a closed shadow root. A walk notes where one may hide, and the daemon asks Chrome.
@@ -17,6 +18,12 @@ export function noticeHost(element: Element, tag: string): void {
   if (height === 0 || probed.get(element) === height) return;
   probed.set(element, height);
   suspects.push(element);
+}
+
+/** Looks over the whole document, for work that reads no view. Returns whether there are suspects. */
+export function noticeHosts(): boolean {
+  for (const element of queryAll("*")) if (!shadowOf(element)) noticeHost(element, element.localName);
+  return hasSuspects();
 }
 
 function isBlank({ firstChild }: Element): boolean {

@@ -1,0 +1,30 @@
+import { within } from "../protocol/deadline.ts";
+import { discoverClosedRoots } from "./discovery.ts";
+import type { Frame } from "./frames.ts";
+import { type Page, unlessGone } from "./page.ts";
+import { core } from "./scripts.ts";
+import type { World } from "./world.ts";
+
+const FRAME_TIMEOUT_MS = 2000;
+
+/**
+ * What `visit` finds in the document of `top`, then in each one below it, with their closed shadow roots known.
+ * Frames that are gone or hung are passed over. `visitMs` is how long a visit is meant to take.
+ */
+export async function inEveryDocument<Found>(
+  page: Page,
+  visit: (world: World) => Promise<Found>,
+  { top = page.tab.frames.main, visitMs = 0 } = {},
+): Promise<Found[]> {
+  const enter = async (frame: Frame): Promise<Found> => {
+    const world = await page.worldOf(frame);
+    while ((await page.callIn(world, core, "noticeHosts")) && (await page.guard(() => discoverClosedRoots(world))));
+    return visit(world);
+  };
+  const below = top.withDescendants().filter((frame) => frame !== top && !frame.failed);
+  const found = await Promise.all([
+    page.read(() => enter(top)),
+    ...below.map((frame) => within(FRAME_TIMEOUT_MS + visitMs, enter(frame).catch(unlessGone))),
+  ]);
+  return found.filter((each) => each !== undefined);
+}

@@ -1,0 +1,136 @@
+// Holds a document's animations still, and lets them go on from where they were.
+
+import { rootsUnder } from "./core/dom.ts";
+import { nextFrame } from "./core/motion.ts";
+
+/** At "rest", what ends has ended, what loops is at its start, and what is still already stays so. */
+export type Moment = "rest" | { ms: number } | { percent: number };
+
+interface Pin {
+  holders: Set<string>;
+  undo(): void;
+}
+
+const SMIL = "animate, animateTransform, animateMotion, set";
+const LONG_AFTER_MS = 3_600_000;
+const PHASE_EVENTS = ["animationstart", "animationiteration", "animationend", "transitionstart", "transitionend"];
+
+const pins = new Map<Animation | SVGSVGElement, Pin>();
+/** Animations whose jumps in time the page must not hear of. */
+const muted = new Set<Animation>();
+
+/** Returns how many animations `holder` now holds. */
+export function pin(holder: string, moment: Moment): number {
+  const roots = rootsUnder(document) as (Document | ShadowRoot)[];
+  const live = roots.flatMap((root) => root.getAnimations());
+  const drawings = roots.flatMap((root) => [...root.querySelectorAll<SVGElement>(SMIL)].flatMap(outermostSvg));
+  for (const moving of new Set([...pins.keys(), ...live, ...drawings])) {
+    const isPinned = pins.has(moving);
+    if (!isPinned && !needsPin(moving, moment)) continue;
+    if (!isPinned) pins.set(moving, { holders: new Set(), undo: stop(moving) });
+    pins.get(moving)?.holders.add(holder);
+    if (!isPinned || moment !== "rest") moveTo(moving, moment);
+  }
+  return [...pins.values()].filter(({ holders }) => holders.has(holder)).length;
+}
+
+/** Returns how many animations `holder` held. */
+export function release(holder: string): number {
+  const held = [...pins].filter(([, { holders }]) => holders.delete(holder));
+  for (const [moving, { holders, undo }] of held) {
+    if (holders.size > 0) continue;
+    pins.delete(moving);
+    undo();
+  }
+  return held.length;
+}
+
+function outermostSvg({ ownerSVGElement: svg }: SVGElement): SVGSVGElement[] {
+  return svg?.ownerSVGElement ? outermostSvg(svg) : svg ? [svg] : [];
+}
+
+function needsPin(moving: Animation | SVGSVGElement, moment: Moment): boolean {
+  if (moving instanceof SVGSVGElement) return moment !== "rest" || !moving.animationsPaused();
+  // One that follows the scroll position has no time to set.
+  return moving.timeline instanceof DocumentTimeline && (moment !== "rest" || moving.playState === "running");
+}
+
+/** Stops it, and returns the way back. */
+function stop(moving: Animation | SVGSVGElement): () => void {
+  if (moving instanceof SVGSVGElement) {
+    const [time, wasPaused] = [moving.getCurrentTime(), moving.animationsPaused()];
+    moving.pauseAnimations();
+    return () => {
+      moving.setCurrentTime(time);
+      if (!wasPaused) moving.unpauseAnimations();
+    };
+  }
+  // Not `pause()`, after which a CSS animation ignores `animation-play-state` for good.
+  const { playbackRate, currentTime } = moving;
+  moving.playbackRate = 0;
+  mute(moving);
+  return () => {
+    // The page may have cancelled it since.
+    if (moving.playState !== "idle") moving.currentTime = currentTime;
+    moving.playbackRate = playbackRate;
+    void nextFrame().then(() => pins.has(moving) || muted.delete(moving));
+  };
+}
+
+function moveTo(moving: Animation | SVGSVGElement, moment: Moment): void {
+  const { start, length, rest } = moving instanceof Animation ? spanOf(moving) : spanOfDrawing(moving);
+  const ms = moment === "rest" ? rest : "ms" in moment ? moment.ms : start + (length * moment.percent) / 100;
+  if (moving instanceof SVGSVGElement) moving.setCurrentTime(ms / 1000);
+  else if (moving.playState !== "idle") moving.currentTime = ms;
+}
+
+/** In ms: the stretch that a percentage is of, and the time at rest. */
+interface Span {
+  start: number;
+  length: number;
+  rest: number;
+}
+
+function spanOf({ effect }: Animation): Span {
+  const { delay = 0, duration, activeDuration, endTime } = effect?.getComputedTiming() ?? {};
+  if (Number.isFinite(endTime)) return { start: delay, length: Number(activeDuration), rest: Number(endTime) };
+  return { start: delay, length: Number.isFinite(duration) ? Number(duration) : 0, rest: 0 };
+}
+
+/** The animations of one drawing share a clock. */
+function spanOfDrawing(svg: SVGSVGElement): Span {
+  const parts = [...svg.querySelectorAll<SVGAnimationElement>(`:is(${SMIL})[dur]`)];
+  const length = parts.reduce((longest, part) => Math.max(longest, secondsOf(part)), 0) * 1000;
+  const loops = svg.querySelector("[repeatCount=indefinite], [repeatDur=indefinite]") !== null;
+  return { start: 0, length, rest: loops ? 0 : LONG_AFTER_MS };
+}
+
+function secondsOf(part: SVGAnimationElement): number {
+  try {
+    return part.getSimpleDuration();
+  } catch {
+    // It throws for "indefinite".
+    return 0;
+  }
+}
+
+function targetOf({ effect }: Animation): Element | null {
+  return effect instanceof KeyframeEffect ? effect.target : null;
+}
+
+/** A page that heard "animationend" would move on, and remove its toast, say. */
+function mute(animation: Animation): void {
+  muted.add(animation);
+  const root = targetOf(animation)?.getRootNode();
+  for (const type of PHASE_EVENTS) (root === document ? window : root)?.addEventListener(type, swallow, true);
+}
+
+function swallow(event: Event): void {
+  if (muted.size === 0) return;
+  const name = event instanceof AnimationEvent ? event.animationName : (event as TransitionEvent).propertyName;
+  for (const animation of muted) {
+    const own = (animation as CSSAnimation).animationName ?? (animation as CSSTransition).transitionProperty;
+    if (own === name && targetOf(animation) === event.target && animation.playState !== "finished")
+      event.stopImmediatePropagation();
+  }
+}
