@@ -23,6 +23,16 @@ export const perCommandFlags = z.object({
 
 /** Given once, these hold for the rest of the session. */
 export const sessionFlags = z.object({
+  userAgent: flag(
+    z
+      .string()
+      .regex(/^[ -~]+$/, "must be one line of ASCII")
+      .max(2000)
+      .optional(),
+    "The User-Agent of every tab, frame and worker",
+    { hint: "TEXT" },
+  ),
+  colorScheme: flag(z.enum(["light", "dark", "no-preference"]).optional(), "The colour scheme that pages are told of"),
   noAutoDialog: toggle("Leave alert and beforeunload dialogs open, like confirm and prompt"),
 });
 

@@ -10,6 +10,7 @@ export const ERROR_CODES = {
   bad_selector: [USAGE, "The target is not valid CSS, XPath or locator syntax"],
   browser_closed: [ENVIRONMENT, "The browser exited during the command"],
   cancelled: [FAILED, "The caller went away or cancelled the request"],
+  check_failed: [FAILED, "The page is not as `expect` or another check required"],
   conflict: [USAGE, "A flag contradicts how the session was started"],
   covered: [FAILED, "Another element would receive the input"],
   crashed: [FAILED, "The tab's process crashed"],
