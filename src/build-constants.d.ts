@@ -1,6 +1,8 @@
 /** When this binary was built, in milliseconds since the epoch. */
 declare const BUILD_TIME: number;
 declare const BUILD_VERSION: string;
+/** Where releases are published. Empty if this build knows of none. */
+declare const BUILD_RELEASE_URL: string;
 /** Words that may mean a command which runs without the daemon. */
 declare const BUILD_LOCAL_WORDS: string[];
 

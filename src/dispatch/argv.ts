@@ -88,13 +88,13 @@ function isFlagLike(word: string): boolean {
   return word.length > 1 && word.startsWith("-");
 }
 
-function findFlag(fields: Field[], word: string): Field | undefined {
+export function findFlag(fields: Field[], word: string): Field | undefined {
   if (!word.startsWith("--")) return fields.find(({ short }) => short !== undefined && word === `-${short}`);
   const name = word.slice(2).split("=", 1)[0] as string;
   return fields.find((field) => field.flag === name || field.aliases?.includes(name));
 }
 
-function takesNextWord(field: Field, word: string, next: string | undefined): boolean {
+export function takesNextWord(field: Field, word: string, next: string | undefined): boolean {
   if (word.includes("=") || field.bare) return false;
   // The one switch that is on by default, and so is only ever given to turn it off.
   if (field.key === "hideScrollbars") return next === "true" || next === "false";

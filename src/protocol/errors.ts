@@ -5,6 +5,7 @@ const ENVIRONMENT = 3;
 /** Every error code, with its exit code and meaning. The reference page is made from this table. */
 export const ERROR_CODES = {
   ambiguous: [FAILED, "Several visible elements match the target"],
+  bad_checksum: [ENVIRONMENT, "A release does not match its published SHA-256"],
   bad_json: [USAGE, "A line on the socket is not JSON"],
   bad_request: [USAGE, "A line on the socket is not a JSON-RPC request"],
   bad_selector: [USAGE, "The target is not valid CSS, XPath or locator syntax"],
@@ -23,6 +24,7 @@ export const ERROR_CODES = {
   forbidden: [FAILED, "The command, flag or path is out of a model's reach"],
   held_by_person: [FAILED, "A person has the tab in a window"],
   hidden: [FAILED, "The element is not visible"],
+  install_failed: [ENVIRONMENT, "A browser, a system package or a new version could not be installed"],
   internal: [FAILED, "A fault in Oriel; `oriel daemon log` has the details"],
   invalid_value: [FAILED, "The field cannot take this value"],
   launch_failed: [ENVIRONMENT, "The browser did not start"],
@@ -42,8 +44,10 @@ export const ERROR_CODES = {
   step_limit: [FAILED, "The model was still at work after the last step allowed"],
   timeout: [FAILED, "The deadline passed"],
   too_large: [USAGE, "An input is past a stated limit"],
+  transfer_failed: [ENVIRONMENT, "A browser or a release could not be downloaded"],
   unknown_command: [USAGE, "There is no such command"],
   unknown_ref: [FAILED, "This session never gave out that ref"],
+  unsupported_platform: [ENVIRONMENT, "There is no build for this system"],
   usage: [USAGE, "An argument or flag is missing, unknown or invalid"],
   webmcp_ambiguous_tool: [FAILED, "Several frames have a tool of that name"],
   webmcp_context_changed: [FAILED, "The tool's document went away before it answered"],
