@@ -24,6 +24,12 @@ export function find(page: Page, target: TargetInput): Promise<PageElement> {
 
 /** One attempt, for a retry loop. With `toAct`, a ref must still show what the agent saw. */
 export async function findOnce(page: Page, target: TargetInput, { toAct = false } = {}): Promise<PageElement> {
+  const element = await resolveTarget(page, target, toAct);
+  if (toAct) await page.beforeActing?.(target, element);
+  return element;
+}
+
+async function resolveTarget(page: Page, target: TargetInput, toAct: boolean): Promise<PageElement> {
   const parsed = typeof target === "string" ? parseTarget(target) : target;
   if ("ref" in parsed) return findRef(page, parsed.ref, toAct);
   const written = clip(typeof target === "string" ? target : writeLocator(target), 200);

@@ -61,6 +61,9 @@ const RETRY_PAUSES_MS = [5, 15, 30, 50, 100];
 
 /** One command's hold on a tab. Every wait through it ends at the deadline, or when a dialog or a crash blocks the page. */
 export class Page {
+  /** Set while a workflow is being recorded. */
+  beforeActing?: (target: unknown, element: PageElement) => Promise<void>;
+
   constructor(
     readonly tab: Tab,
     readonly deadline: Deadline,

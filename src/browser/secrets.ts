@@ -12,8 +12,8 @@ export class Secrets {
     return this.spellings.length === 0;
   }
 
-  add(secret: string): void {
-    if (secret.length < SHORTEST_SECRET) return;
+  add(secret: string, shortest = SHORTEST_SECRET): void {
+    if (secret.length < shortest) return;
     const inForm = new URLSearchParams({ "": secret }).toString().slice(1);
     const spellings = [
       secret,

@@ -10,8 +10,8 @@ export class Client {
   /** `hints` are passed to a daemon that this client starts. */
   constructor(private readonly hints: string[] = []) {}
 
-  /** Sends `cli` or `call`, the two methods that carry the caller's folder, variables and build. */
-  async send<Result>(method: "cli" | "call", params: Params, signal?: AbortSignal): Promise<Result> {
+  /** Sends one of the methods that carry the caller's folder, variables and build. */
+  async send<Result>(method: "cli" | "call" | "hold", params: Params, signal?: AbortSignal): Promise<Result> {
     const request = { cwd: process.cwd(), env: orielVariables(), build: thisBuild(), ...params };
     const connection = await this.connect();
     try {

@@ -1,5 +1,6 @@
 import { emulation } from "../browser/emulation.ts";
 import type { Feature } from "../browser/feature.ts";
+import { heldSessions } from "./holds.ts";
 
 /** Everything that hooks into sessions and their targets, in the order it is applied. */
-export const features: Feature[] = [emulation];
+export const features: Feature[] = [heldSessions, emulation];

@@ -6,6 +6,7 @@ import { parseMethod } from "../dispatch/params.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { dataWithNotes, failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import { asksForJson, toPrintout } from "../protocol/printout.ts";
+import { holdSchema, holdSession } from "./holds.ts";
 
 const callerSchema = z.object({
   cwd: z.string().startsWith("/").default("/"),
@@ -18,7 +19,7 @@ const callSchema = z.union([
   cliSchema,
 ]);
 
-/** The socket's three kinds of method: `cli` for the CLI, `call` for other front ends, and a command's name. */
+/** The socket's methods: `cli` for the CLI, `call` and `hold` for other front ends, and a command's name. */
 export async function answerMethod(host: Host, method: string, params: Params, signal: AbortSignal): Promise<unknown> {
   const execute = async (read: () => Invocation, { cwd, env, stdin }: Caller): Promise<Outcome> => {
     try {
@@ -28,6 +29,7 @@ export async function answerMethod(host: Host, method: string, params: Params, s
     }
   };
 
+  if (method === "hold") return holdSession(host, parse(holdSchema, params), signal);
   if (method === "cli") {
     const request = parse(cliSchema, params);
     const outcome = await execute(() => parseArgv(request.argv, registry), request);

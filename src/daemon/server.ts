@@ -39,7 +39,7 @@ class Peer {
     this.reader.endLine();
     this.inputEnded = true;
     for (const { method, controller } of this.running) {
-      if (method === "cli" || method === "call") controller.abort();
+      if (["cli", "call", "hold"].includes(method)) controller.abort();
     }
     this.flush();
   }

@@ -9,6 +9,7 @@ export const ERROR_CODES = {
   bad_json: [USAGE, "A line on the socket is not JSON"],
   bad_request: [USAGE, "A line on the socket is not a JSON-RPC request"],
   bad_selector: [USAGE, "The target is not valid CSS, XPath or locator syntax"],
+  bad_workflow: [USAGE, "A workflow, or the file of its parameters, cannot be loaded"],
   browser_closed: [ENVIRONMENT, "The browser exited during the command"],
   cancelled: [FAILED, "The caller went away or cancelled the request"],
   check_failed: [FAILED, "The page is not as `expect` or another check required"],
@@ -39,7 +40,9 @@ export const ERROR_CODES = {
   not_editable: [FAILED, "The element is read-only, or takes no text"],
   not_found: [FAILED, "Nothing matches the target"],
   port_unavailable: [ENVIRONMENT, "The port cannot be listened on"],
+  provider_failed: [ENVIRONMENT, "The grid gave no browser: it is down, stayed busy, or refused the token"],
   ref_changed: [FAILED, "The ref's element now shows something else"],
+  secret_unavailable: [ENVIRONMENT, "A secret cannot be read from where its parameter points"],
   stale_ref: [FAILED, "The ref's element is gone"],
   step_limit: [FAILED, "The model was still at work after the last step allowed"],
   timeout: [FAILED, "The deadline passed"],
@@ -57,6 +60,7 @@ export const ERROR_CODES = {
   webmcp_tool_not_found: [FAILED, "The page has no tool of that name"],
   webmcp_unsupported: [ENVIRONMENT, "The browser has no WebMCP, or it is turned off"],
   window_closed: [FAILED, "The person closed the window without answering"],
+  workflow_failed: [FAILED, "A step or an assertion of a workflow failed"],
   wrong_element: [FAILED, "The command does not apply to this kind of element"],
 } as const satisfies Record<string, readonly [exitCode: number, meaning: string]>;
 

@@ -75,6 +75,8 @@ export interface Locator {
   /** For a role: the accessible name. */
   name?: string;
   exact?: boolean;
+  /** A whole piece of text in the row or card that holds the element. */
+  within?: string;
   /** Picks one of several matches, from 0. Negative counts from the end. */
   nth?: number;
 }

@@ -6,6 +6,11 @@ const LONGEST_TARGET = 10_000;
 const REF = /^(?:@|ref=)?(e\d+)$/;
 const PREFIXED = /^(css|xpath|text|label|role|testid|placeholder|alt|title)=(.*)$/s;
 const ROLE = /^([a-z-]+)(?:\[name=(.*)\]|\s+(.*))?$/is;
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
+const IN_ITEM = new RegExp(
+  String.raw`^(role=[a-z-]+(?:\[name=${QUOTED}\])?|(?!css|xpath)[a-z]+=${QUOTED}) in (${QUOTED})$`,
+  "s",
+);
 
 export type Target = { ref: string } | Locator;
 
@@ -19,6 +24,9 @@ export function parseTarget(written: string): Target {
   if (text.startsWith("@"))
     throw new OrielError("bad_selector", `${quote(text, 80)} is not a ref. One looks like @e5.`);
   if (/^\(*\.{0,2}\//.test(text)) return { kind: "xpath", value: text };
+
+  const [, base, item] = IN_ITEM.exec(text) ?? [];
+  if (base && item) return { ...parseTarget(base), within: unquote(item).value };
 
   const [, kind, value] = PREFIXED.exec(text) ?? [undefined, "css", text];
   if (!value?.trim()) throw new OrielError("bad_selector", `${quote(text)} needs something to look for.`);
@@ -39,8 +47,11 @@ function unquote(text: string): { value: string; exact?: boolean } {
 }
 
 /** A locator as a user would write it. */
-export function writeLocator({ kind, value, name, exact }: Locator): string {
-  const literal = (text: string): string => (exact ? `"${text.replace(/["\\]/g, "\\$&")}"` : text);
+export function writeLocator({ within, ...locator }: Locator): string {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
+  if (within !== undefined) return `${writeLocator(locator)} in ${quoted(within)}`;
+  const { kind, value, name, exact } = locator;
+  const literal = (text: string): string => (exact ? quoted(text) : text);
   if (kind === "css") return value;
   if (kind === "role") return `role=${value}${name === undefined ? "" : `[name=${literal(name)}]`}`;
   return `${kind}=${kind === "xpath" ? value : literal(value)}`;

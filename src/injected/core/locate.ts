@@ -4,12 +4,18 @@ import { contentOf } from "../view/content.ts";
 import { accessibleName, nameOf } from "../view/names.ts";
 import { isControl, isFormField, OPAQUE_TAGS, roleOf } from "../view/roles.ts";
 import { closest, forEachChild, queryAll, rootsUnder } from "./dom.ts";
+import { itemsOf, textsIn } from "./items.ts";
 import { isReachable, labelsOf } from "./labels.ts";
 import { refuse } from "./state.ts";
 
 /** Every element that a locator matches, hidden ones too. */
 export function locate(locator: Locator): Element[] {
-  const { kind, value, name, exact } = locator;
+  const { kind, value, name, exact, within } = locator;
+  if (within !== undefined) {
+    const twins = locate({ ...locator, within: undefined }).filter(isReachable);
+    const items = itemsOf(twins);
+    return twins.filter((_, index) => textsIn(items[index] as Element).includes(within));
+  }
   switch (kind) {
     case "css":
       return byCss(value);
