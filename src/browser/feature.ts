@@ -17,7 +17,7 @@ export interface Target {
 /** A part of Oriel that follows sessions and their targets. `daemon/features.ts` lists them. */
 export interface Feature {
   /** Options that a browser context can only be given when it is made. */
-  contextOptions?(flags: SessionFlags): Protocol.Target.CreateBrowserContextRequest | undefined;
+  contextOptions?(flags: SessionFlags): Promise<Protocol.Target.CreateBrowserContextRequest | undefined>;
   /** Runs before the session's first command. */
   sessionStarted?(session: Session): Promise<unknown> | undefined;
   /** A later command gave session flags with new values. Throw to refuse them. */

@@ -4,6 +4,7 @@ import { quote } from "../protocol/wording.ts";
 import { firstScreen } from "../view/report.ts";
 import { Activity } from "./actions/activity.ts";
 import { shortAddress } from "./address.ts";
+import { withinFence } from "./network/fence.ts";
 import type { Page } from "./page.ts";
 import { core } from "./scripts.ts";
 import type { TabEvent } from "./tab.ts";
@@ -26,7 +27,10 @@ const LOOK_WAIT_MS = 2000;
 const ADVICE: [code: RegExp, advice: string][] = [
   [/CONNECTION_REFUSED/, "Nothing is listening there. Start the server, or check the port."],
   [/NAME_NOT_RESOLVED|NAME_RESOLUTION/, "The host's name is not known. Check its spelling, and the network."],
-  [/CERT_/, "Its certificate is not trusted."],
+  [/CERT_/, "Its certificate is not trusted. For a server of your own, add --ignore-https-errors."],
+  [/PROXY|TUNNEL|SOCKS/, "The proxy refused or did not answer. Check --proxy and its password."],
+  [/INTERNET_DISCONNECTED/, "There is no network. `oriel set offline off` ends a simulated outage."],
+  [/INVALID_AUTH_CREDENTIALS/, "It asks for a password: `oriel set credentials USER PASS`, then open it again."],
   [/SSL_PROTOCOL/, "The server does not speak HTTPS. Try http:// in front."],
   [/UNSAFE_PORT/, "Chrome refuses this port. Serve on another."],
   [/FILE_NOT_FOUND/, "There is no such file."],
@@ -40,13 +44,14 @@ export function arrivalText({ tabId, url, title, status, events, snapshot }: Arr
 }
 
 export function open(page: Page, url: string, budget: number): Promise<Arrival> {
-  return navigate(page, url, budget, async () => {
+  const start = async (): Promise<Destination> => {
     const { errorText, isDownload, loaderId } = await page.send("Page.navigate", { url });
     // An error status with an empty body is still an answer.
     if (errorText && !isDownload && !errorText.includes("HTTP_RESPONSE_CODE_FAILURE"))
       throw loadFailure(url, errorText);
     return isDownload ? "nowhere" : loaderId ? "document" : "anywhere";
-  });
+  };
+  return withinFence(page.tab, url, () => navigate(page, url, budget, start));
 }
 
 export function reload(page: Page, budget: number): Promise<Arrival> {

@@ -77,7 +77,10 @@ export class Sessions {
     clearTimeout(launched.timer);
     const browser = await launched.browser;
     try {
-      const options = Object.assign({}, ...this.features.map((feature) => feature.contextOptions?.(flags)));
+      const options = Object.assign(
+        {},
+        ...(await Promise.all(this.features.map((feature) => feature.contextOptions?.(flags)))),
+      );
       const spare = Object.keys(options).length === 0 ? launched.spare : undefined;
       if (spare) launched.spare = undefined;
       const session = (await spare) ?? (await Session.create(browser, this.features, options));

@@ -1,6 +1,9 @@
 import { emulation } from "../browser/emulation.ts";
 import type { Feature } from "../browser/feature.ts";
+import { fence } from "../browser/network/fence.ts";
+import { interception } from "../browser/network/interception.ts";
+import { proxy } from "../browser/network/proxy.ts";
 import { heldSessions } from "./holds.ts";
 
 /** Everything that hooks into sessions and their targets, in the order it is applied. */
-export const features: Feature[] = [heldSessions, emulation];
+export const features: Feature[] = [interception, fence, proxy, heldSessions, emulation];

@@ -41,6 +41,8 @@ export interface LocalContext {
   registry: Registry;
   /** Lines that the reply should add, such as "started session". */
   notes: string[];
+  /** Set by a command whose text comes from another address than its tab's. */
+  sourceUrl?: string;
 }
 
 export interface DaemonContext extends LocalContext {
@@ -84,6 +86,8 @@ interface Declaration<Input extends z.ZodObject, Data extends object, In extends
   effect: "reads" | "acts";
   /** What it needs. Default: "tab". */
   scope?: In;
+  /** For a command that needs more than its `scope` with some inputs. */
+  scopeFor?(input: z.output<Input>): Scope;
   /** Default: "action". */
   timeout?: keyof typeof DEFAULT_TIMEOUTS;
   /** In the tab's queue: "hold" it while running (the default), wait for its "turn" only, or "skip" it. */

@@ -3,6 +3,8 @@ import { flag, toggle } from "./fields.ts";
 
 const milliseconds = z.number().int().min(0).optional();
 const name = z.string().min(1).max(200).optional();
+const hosts = z.array(z.string().max(300)).max(10_000).optional();
+const HOST_LIST = { hint: "LIST", commas: true };
 
 export const perCommandFlags = z.object({
   session: flag(name, "The session to use. Default: one for each git work tree", { hint: "NAME" }),
@@ -19,6 +21,7 @@ export const perCommandFlags = z.object({
   }),
   force: toggle("Skip the checks on a target, but not the check afterwards"),
   reveal: toggle("Show secrets in this reply"),
+  contentBoundaries: toggle("Set text from pages between markers that a page cannot forge"),
 });
 
 /** Given once, these hold for the rest of the session. */
@@ -33,6 +36,21 @@ export const sessionFlags = z.object({
     { hint: "TEXT" },
   ),
   colorScheme: flag(z.enum(["light", "dark", "no-preference"]).optional(), "The colour scheme that pages are told of"),
+  headers: flag(z.record(z.string(), z.string()).optional(), "HTTP headers for the origin that is opened", {
+    hint: "JSON",
+    secret: true,
+  }),
+  allowedDomains: flag(hosts, "The only hosts that can be reached: a.com,*.b.com,localhost:3000", HOST_LIST),
+  proxy: flag(z.string().min(1).optional(), "Send all traffic through [SCHEME://][USER:PASSWORD@]HOST:PORT", {
+    hint: "URL",
+    secret: true,
+  }),
+  proxyBypass: flag(hosts, "Hosts to reach without the proxy", HOST_LIST),
+  ignoreHttpsErrors: toggle("Accept certificates that are not trusted"),
+  initScript: flag(z.array(z.string().min(1)).optional(), "A script to run before each page's own; may be repeated", {
+    hint: "FILE",
+    path: "read",
+  }),
   noAutoDialog: toggle("Leave alert and beforeunload dialogs open, like confirm and prompt"),
 });
 

@@ -1,4 +1,5 @@
 import type { Tab } from "../browser/tab.ts";
+import { inBoundaries, newBoundary } from "../protocol/boundaries.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import { budgetOf, fitText, mapStrings } from "./budget.ts";
@@ -32,12 +33,14 @@ export class Pipeline {
         registry: this.registry,
         notes: [],
       };
+      const scope = call.command.scopeFor?.(call.input);
+      if (scope) call.command = { ...call.command, scope };
       const data = await this.runFrom(0, call);
-      return finish(call, { data, text: call.command.text(data, call.input) });
+      return bounded(call, finish(call, { data, text: call.command.text(data, call.input) }));
     } catch (thrown) {
       const error = OrielError.from(thrown);
       if (error.code === "internal") console.error(invocation.command.name, thrown);
-      return call ? finish(call, failedOutcome(error)) : failedOutcome(error);
+      return call ? bounded(call, finish(call, failedOutcome(error))) : failedOutcome(error);
     }
   }
 
@@ -58,4 +61,17 @@ function finish({ command, globals, notes, session }: Call, raw: Outcome): Outco
     if (globals.maxOutput) data = mapStrings(data, (value) => fitText(value, budget));
   }
   return { data, text: text.toWellFormed(), error, notes: notes.length > 0 ? mask(notes) : undefined };
+}
+
+/** Any part of a reply from a session may quote a page, errors and notes too, so all of it is set apart. */
+function bounded({ globals, session, tab, sourceUrl }: Call, outcome: Outcome): Outcome {
+  if (!globals.contentBoundaries || !(session || sourceUrl)) return outcome;
+  const boundary = newBoundary(sourceUrl ?? tab?.url);
+  const { data, text, error, notes } = outcome;
+  return {
+    data: { ...data, _boundary: boundary },
+    text: text && inBoundaries(text, boundary),
+    error,
+    notes: notes && [inBoundaries(notes.join("\n"), boundary)],
+  };
 }
