@@ -1,6 +1,5 @@
 import type { Protocol } from "puppeteer-core";
 import type { BrowserFlags, SessionFlags } from "../dispatch/globals.ts";
-import { within } from "../protocol/deadline.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
 import { Refs } from "../view/refs.ts";
@@ -8,13 +7,11 @@ import type { Browser } from "./browser.ts";
 import type { CDPSession } from "./cdp.ts";
 import { whenDetached } from "./cdp.ts";
 import type { Ending, Feature, Target } from "./feature.ts";
-import { Notifier } from "./notifier.ts";
 import { Secrets } from "./secrets.ts";
 import { Tab } from "./tab.ts";
 import { Tabs } from "./tabs.ts";
+import { Arrivals, type Arrived } from "./targets.ts";
 import type { World } from "./world.ts";
-
-const NEW_TAB_TIMEOUT_MS = 30_000;
 
 /** One isolated browser context: its cookies, storage, tabs and refs. */
 export class Session {
@@ -29,30 +26,34 @@ export class Session {
   readonly targets = new Set<Target>();
   /** Every live document, by the key that its handles begin with. */
   readonly worlds = new Map<number, World>();
-  private readonly attached = new Notifier();
+  readonly arrivals = new Arrivals(this);
   private readonly opening = new Map<string, Promise<Tab>>();
-  private readonly unclaimed = new Map<string, Tab>();
-  private tabsBeingMade = 0;
   private notes: string[] = [];
 
   private constructor(
     readonly browser: Browser,
-    readonly contextId: string,
-    private readonly features: Feature[],
+    /** Nothing for the browser's own context, which a profile, extensions and an attached browser use. */
+    readonly contextId: string | undefined,
+    readonly features: Feature[],
   ) {
-    browser.owners.set(contextId, (cdp, info) => this.adopt(cdp, info));
+    browser.owners.set(contextId, (cdp, info) => this.arrivals.receive({ cdp, info }));
   }
 
-  /** Makes a context with one blank tab. */
+  /** Makes a context with one blank tab. With no options, it uses the browser's own context. */
   static async create(
     browser: Browser,
     features: Feature[],
-    options: Protocol.Target.CreateBrowserContextRequest,
+    options?: Protocol.Target.CreateBrowserContextRequest,
   ): Promise<Session> {
-    const { browserContextId } = await browser.connection.send("Target.createBrowserContext", options);
-    const session = new Session(browser, browserContextId, features);
+    const context = options && (await browser.connection.send("Target.createBrowserContext", options));
+    const session = new Session(browser, context?.browserContextId, features);
     session.tabs.activate(await session.newTab());
     return session;
+  }
+
+  /** It runs among a person's own tabs and logins, and must touch only what it opened. */
+  get isGuest(): boolean {
+    return this.browser.lease?.isPersonal === true && this.contextId === undefined;
   }
 
   async start(name: string, launch: BrowserFlags, flags: SessionFlags): Promise<void> {
@@ -101,22 +102,13 @@ export class Session {
 
   /** A tab with the session's logins and settings, and no id, for Oriel's own use. */
   async newUnlistedTab(): Promise<Tab> {
-    this.tabsBeingMade++;
-    try {
-      const made = this.browser.connection.send("Target.createTarget", {
-        url: "about:blank",
-        browserContextId: this.contextId,
-        newWindow: true,
-      });
-      const tab = await within(
-        NEW_TAB_TIMEOUT_MS,
-        made.then(({ targetId }) => this.claim(targetId)),
-      );
-      if (!tab) throw new OrielError("timeout", "the browser did not open a tab. `oriel daemon stop` restarts it.");
-      return tab;
-    } finally {
-      this.tabsBeingMade--;
-    }
+    return this.toTab(await this.arrivals.create({ newWindow: true }));
+  }
+
+  async toTab({ cdp, info }: Arrived): Promise<Tab> {
+    const tab = new Tab(this, cdp, info.targetId);
+    await tab.ready;
+    return tab;
   }
 
   /** Registers a new target and applies the session's settings to it. The caller then resumes it. */
@@ -147,6 +139,7 @@ export class Session {
 
   private async dispose(): Promise<void> {
     this.browser.owners.delete(this.contextId);
+    if (this.contextId === undefined) return;
     await this.browser.connection
       .send("Target.disposeBrowserContext", { browserContextId: this.contextId })
       .catch(ignore);
@@ -154,28 +147,5 @@ export class Session {
 
   private applyFeatures(target: Target): Promise<unknown> {
     return Promise.all(this.features.map((feature) => feature.targetAttached?.(target)));
-  }
-
-  private async claim(targetId: string): Promise<Tab> {
-    await this.attached.until(() => this.unclaimed.has(targetId));
-    const tab = this.unclaimed.get(targetId) as Tab;
-    this.unclaimed.delete(targetId);
-    await tab.ready;
-    return tab;
-  }
-
-  private adopt(cdp: CDPSession, { type, targetId, openerId }: Protocol.Target.TargetInfo): void {
-    if (type !== "page") {
-      this.prepare(cdp, type).catch(ignore);
-      cdp.send("Runtime.runIfWaitingForDebugger").catch(ignore);
-      return;
-    }
-    const tab = new Tab(this, cdp, targetId);
-    if (this.tabsBeingMade > 0 && !openerId) {
-      this.unclaimed.set(targetId, tab);
-      this.attached.notify();
-    } else {
-      this.tabs.addPopup(tab, openerId);
-    }
   }
 }

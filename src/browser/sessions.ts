@@ -8,34 +8,25 @@ import {
   sessionFlags,
 } from "../dispatch/globals.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
-import { Browser } from "./browser.ts";
-import type { Feature } from "./feature.ts";
+import type { Environment } from "../protocol/messages.ts";
+import type { Ending, Feature } from "./feature.ts";
+import { type Berth, Pool } from "./pool.ts";
 import { launchKey } from "./process/spawn.ts";
-import { Session } from "./session.ts";
+import type { Session } from "./session.ts";
 
-/** Warming a spare takes a core, so it waits for a pause between commands. */
-const WARM_AFTER_MS = 150;
-/** `close` is often followed by `open`, so an unused browser stays for a while. */
-const UNUSED_BROWSER_MS = 60_000;
-
-interface Launched {
-  browser: Promise<Browser>;
-  /** A context with a blank tab, made ahead of need. */
-  spare?: Promise<Session | undefined>;
-  timer?: Timer;
-}
-
-/** The daemon's sessions, and the browsers that they share. */
+/** The daemon's sessions. */
 export class Sessions {
   private readonly starting = new Map<string, Promise<Session>>();
-  private readonly live = new Map<string, Session>();
-  private readonly launched = new Map<string, Launched>();
+  private readonly live = new Map<string, Berth>();
   private readonly lost = new Set<string>();
+  private readonly pool: Pool;
 
-  constructor(private readonly features: Feature[]) {}
+  constructor(features: Feature[]) {
+    this.pool = new Pool(features);
+  }
 
   list(): Session[] {
-    return [...this.live.values()];
+    return [...this.live.values()].map(({ session }) => session);
   }
 
   /** The session, if it is running or starting. */
@@ -44,12 +35,12 @@ export class Sessions {
   }
 
   /** The session of that name, started if need be, with these flags applied. */
-  async use(name: string, globals: Globals): Promise<Session> {
+  async use(name: string, globals: Globals, { env = {} }: { env?: Environment } = {}): Promise<Session> {
     const launch = pickFlags(browserFlags, globals);
     const flags = pickFlags(sessionFlags, globals);
     let pending = this.starting.get(name);
     if (!pending) {
-      pending = this.start(name, launch, flags);
+      pending = this.start(name, launch, flags, env);
       this.starting.set(name, pending);
       pending.catch(() => this.starting.delete(name));
     }
@@ -59,84 +50,47 @@ export class Sessions {
     return session;
   }
 
-  async close(session: Session): Promise<void> {
-    if (!this.forget(session)) return;
-    await session.end("closed");
-    this.tendLater(launchKey(session.launch));
+  close(session: Session): Promise<void> {
+    return this.end(session, "closed");
   }
 
   async shutDown(): Promise<void> {
     await Promise.allSettled(this.starting.values());
-    await Promise.allSettled(this.list().map((session) => this.forget(session) && session.end("shutdown")));
-    await Promise.allSettled([...this.launched.values()].map(async ({ browser }) => (await browser).close()));
+    await Promise.allSettled(this.list().map((session) => this.end(session, "shutdown")));
+    await this.pool.shutDown();
   }
 
-  private async start(name: string, launch: BrowserFlags, flags: SessionFlags): Promise<Session> {
-    const key = launchKey(launch);
-    const launched = this.launched.get(key) ?? this.launch(key, launch);
-    clearTimeout(launched.timer);
-    const browser = await launched.browser;
+  private async start(name: string, launch: BrowserFlags, flags: SessionFlags, env: Environment): Promise<Session> {
+    const berth = await this.pool.take(name, launch, flags, env);
+    const { session } = berth;
     try {
-      const options = Object.assign(
-        {},
-        ...(await Promise.all(this.features.map((feature) => feature.contextOptions?.(flags)))),
-      );
-      const spare = Object.keys(options).length === 0 ? launched.spare : undefined;
-      if (spare) launched.spare = undefined;
-      const session = (await spare) ?? (await Session.create(browser, this.features, options));
       session.note(
         this.lost.delete(name)
           ? `the browser had exited, so session ${name} was started again`
           : `started session ${name}`,
       );
       await session.start(name, launch, flags);
-      this.live.set(name, session);
-      return session;
-    } finally {
-      this.tendLater(key);
+    } catch (error) {
+      await berth.release();
+      throw error;
     }
+    this.live.set(name, berth);
+    berth.warmNext();
+    void session.browser.disconnected.then(() => this.end(session, "lost"));
+    return session;
   }
 
-  private launch(key: string, flags: BrowserFlags): Launched {
-    const launched: Launched = { browser: Browser.launch(flags) };
-    const forgetBrowser = (): void => {
-      clearTimeout(launched.timer);
-      if (this.launched.get(key) === launched) this.launched.delete(key);
-    };
-    this.launched.set(key, launched);
-    launched.browser.then(async (browser) => {
-      await browser.disconnected;
-      forgetBrowser();
-      for (const session of this.list().filter((each) => each.browser === browser)) {
-        console.error(`lost session ${session.name}: its browser exited`);
-        this.forget(session);
-        this.lost.add(session.name);
-        session.end("lost").catch(ignore);
-      }
-    }, forgetBrowser);
-    return launched;
-  }
-
-  private forget(session: Session): boolean {
-    if (this.live.get(session.name) !== session) return false;
+  private async end(session: Session, how: Ending): Promise<void> {
+    const berth = this.live.get(session.name);
+    if (berth?.session !== session) return;
     this.starting.delete(session.name);
-    return this.live.delete(session.name);
-  }
-
-  /** Warms a spare context, and later closes the browser if no session has come to use it. */
-  private tendLater(key: string): void {
-    const launched = this.launched.get(key);
-    if (!launched) return;
-    const closeIfUnused = async (): Promise<void> => {
-      if (this.list().some((session) => launchKey(session.launch) === key)) return;
-      this.launched.delete(key);
-      await (await launched.browser).close();
-    };
-    clearTimeout(launched.timer);
-    launched.timer = setTimeout(() => {
-      launched.spare ??= launched.browser.then((browser) => Session.create(browser, this.features, {})).catch(ignore);
-      launched.timer = setTimeout(closeIfUnused, UNUSED_BROWSER_MS);
-    }, WARM_AFTER_MS);
+    this.live.delete(session.name);
+    if (how === "lost") {
+      console.error(`lost session ${session.name}: its browser exited`);
+      this.lost.add(session.name);
+    }
+    await session.end(how);
+    await berth.release();
   }
 }
 

@@ -29,7 +29,7 @@ const status = defineCommand({
     version: BUILD_VERSION,
     uptimeSeconds: Math.round((Date.now() - host.startedAt) / 1000),
     sessions: host.sessions.list().map(({ name }) => name),
-    browserPids: [...new Set(host.sessions.list().flatMap(({ browser }) => browser.chrome.child.pid ?? []))],
+    browserPids: [...new Set(host.sessions.list().flatMap(({ browser }) => browser.chrome?.child.pid ?? []))],
   }),
   text: ({ running, pid, version, uptimeSeconds, sessions = [], socket }) =>
     running

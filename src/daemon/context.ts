@@ -26,7 +26,7 @@ export function enterSession(host: Host): Stage {
   return async (call, next) => {
     const { command, sessionName, globals, notes } = call;
     if (sessionName === undefined || (command.scope !== "session" && command.scope !== "tab")) return next();
-    const session = await host.sessions.use(sessionName, globals);
+    const session = await host.sessions.use(sessionName, globals, { env: call.caller.env });
     call.session = session;
     try {
       return await next();

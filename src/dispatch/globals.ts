@@ -51,6 +51,16 @@ export const sessionFlags = z.object({
     hint: "FILE",
     path: "read",
   }),
+  state: flag(z.string().min(1).optional(), "Load cookies and storage from a state file", {
+    path: "read",
+    hint: "FILE",
+  }),
+  restore: flag(
+    z.union([z.string().min(1).max(200), z.boolean()]).optional(),
+    "Load the named state, and keep it saved. Default name: the session's",
+    { bare: true, hint: "NAME" },
+  ),
+  ephemeral: toggle("Save nothing of the session on disk"),
   noAutoDialog: toggle("Leave alert and beforeunload dialogs open, like confirm and prompt"),
 });
 
@@ -58,6 +68,17 @@ export const sessionFlags = z.object({
 export const browserFlags = z.object({
   executablePath: flag(z.string().min(1).optional(), "The browser to run; may be a wrapper script", { path: "read" }),
   args: flag(z.string().optional(), "More arguments for the browser, split by commas or spaces", { text: true }),
+  headed: toggle("Run the browser with windows"),
+  profile: flag(z.string().min(1).optional(), "A Chrome profile folder, which keeps logins for good", {
+    path: "write",
+    hint: "DIR",
+  }),
+  extension: flag(z.array(z.string().min(1)).min(1).optional(), "An unpacked extension to load", {
+    path: "read",
+    commas: true,
+    hint: "DIR",
+  }),
+  cdp: flag(z.coerce.string().min(1).optional(), "Attach to a running browser", { secret: true, hint: "PORT|URL" }),
   hideScrollbars: toggle("Hide scrollbars. Default: true"),
 });
 

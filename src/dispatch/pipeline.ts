@@ -31,7 +31,6 @@ export class Pipeline {
         command: invocation.command,
         caller,
         registry: this.registry,
-        notes: [],
       };
       const scope = call.command.scopeFor?.(call.input);
       if (scope) call.command = { ...call.command, scope };

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { z } from "zod";
-import { OrielError } from "../protocol/errors.ts";
+import { messageOf, OrielError } from "../protocol/errors.ts";
 import type { Environment, Params } from "../protocol/messages.ts";
+import { configuredFlags } from "../store/config.ts";
 import type { Caller, Command, Invocation } from "./command.ts";
 import { type Field, fieldsOf, labelOf } from "./fields.ts";
 import { type Globals, globalFlags } from "./globals.ts";
@@ -13,13 +14,32 @@ export interface Validated {
   input: Params;
   given: Globals;
   globals: Globals;
+  notes: string[];
 }
 
 /** Checks an invocation, fills the gaps in its global flags, and makes its paths absolute. */
 export function validate({ command, input, globals }: Invocation, caller: Caller): Validated {
   const given = check(globalFlags, globals, caller.cwd);
   const defaults = check(globalFlags, flagsFromVariables(caller.env), caller.cwd);
-  return { input: check(command.input, input, caller.cwd, command), given, globals: { ...defaults, ...given } };
+  const notes: string[] = [];
+  const configured = configFor(command, caller, notes);
+  return {
+    input: check(command.input, input, caller.cwd, command),
+    given,
+    globals: { ...configured, ...defaults, ...given },
+    notes,
+  };
+}
+
+/** A broken config file stops every command but those that one would mend things with, such as `help`. */
+function configFor(command: Command, { cwd }: Caller, notes: string[]): Globals {
+  try {
+    return configuredFlags(cwd, notes);
+  } catch (error) {
+    if (command.scope !== "local" && !command.withoutDaemon) throw error;
+    notes.push(messageOf(error));
+    return {};
+  }
 }
 
 export function variableOf(field: Field): string {

@@ -30,6 +30,8 @@ const ALWAYS = [
   // Containers often have a /dev/shm of 64 MB, on which tabs crash.
   "--disable-dev-shm-usage",
 ];
+/** Room for the default viewport under the toolbar. */
+const WINDOW_SIZE = "--window-size=1280,860";
 const ENABLED_FEATURES = ["CDPScreenshotNewSurface"];
 /** The first three each add to the time of every navigation. */
 const DISABLED_FEATURES = [
@@ -40,6 +42,7 @@ const DISABLED_FEATURES = [
   "MediaRouter",
   "OptimizationHints",
   "AcceptCHFrame",
+  "HttpsUpgrades",
 ];
 
 /** Chromium 156 crashes in a scavenge that drops DOM wrappers, which a walk of a large page makes by the thousand. */
@@ -58,7 +61,8 @@ export function chromeArguments(flags: BrowserFlags, profile: string, isShell: b
   };
   return [
     ...ALWAYS,
-    ...(isShell ? [] : ["--headless"]),
+    ...(isShell ? [] : flags.headed ? [WINDOW_SIZE] : ["--headless"]),
+    ...(flags.extension ? ["--enable-unsafe-extension-debugging"] : []),
     ...(flags.hideScrollbars === false ? [] : ["--hide-scrollbars"]),
     // Chrome's sandbox refuses to run as root.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),

@@ -1,15 +1,24 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { mkdirSync, mkdtempSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import type { BrowserFlags } from "../../dispatch/globals.ts";
-import { ignore } from "../../protocol/errors.ts";
+import { DESKTOP_VARIABLES } from "../../protocol/caller-variables.ts";
+import { ignore, OrielError } from "../../protocol/errors.ts";
 import { makePrivateFolder } from "../../protocol/folders.ts";
+import type { Environment } from "../../protocol/messages.ts";
 import { temporaryFolder } from "../../protocol/paths.ts";
 import { chromeArguments } from "./arguments.ts";
-import { findBrowser } from "./find.ts";
+import { findBrowser, type InstalledBrowser, installedBrowsers } from "./find.ts";
+import { markProfile } from "./profile.ts";
 
 const KEPT_STDERR = 4000;
 const UNCLAIMED_MS = 10_000;
+
+export interface StartOptions {
+  /** The caller's variables, which say where a window goes. */
+  env?: Environment;
+  moreArguments?: string[];
+}
 
 /** A running browser, before anything has spoken to it. It exits by itself when its pipe closes. */
 export class ChromeProcess {
@@ -19,15 +28,19 @@ export class ChromeProcess {
   readonly ended: Promise<void>;
   stderr = "";
 
-  constructor(flags: BrowserFlags) {
-    const { path, isShell } = findBrowser(flags.executablePath);
-    const profile = makeTemporaryFolder("profile");
+  constructor(flags: BrowserFlags, { env = {}, moreArguments = [] }: StartOptions = {}) {
+    const { path, isShell } = browserFor(flags);
+    const profile = flags.profile ?? makeTemporaryFolder("profile");
+    if (flags.profile) mkdirSync(profile, { recursive: true, mode: 0o700 });
+    const desktop = flags.headed ? Object.fromEntries(DESKTOP_VARIABLES.map((name) => [name, env[name]])) : {};
     this.executable = path;
     // In a group of its own, so that a wrapper script's children can be ended with it.
-    this.child = spawn(path, chromeArguments(flags, profile, isShell), {
+    this.child = spawn(path, [...chromeArguments(flags, profile, isShell), ...moreArguments], {
+      env: { ...process.env, ...desktop },
       stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
       detached: true,
     });
+    if (flags.profile && this.child.pid) markProfile(profile, this.child.pid);
     this.child.stderr?.on("data", (chunk) => {
       this.stderr = (this.stderr + chunk).slice(-KEPT_STDERR);
     });
@@ -39,7 +52,7 @@ export class ChromeProcess {
       });
     }).then(() => {
       this.kill();
-      return rm(profile, { recursive: true, force: true, maxRetries: 5 }).catch(ignore);
+      return flags.profile ? undefined : rm(profile, { recursive: true, force: true, maxRetries: 5 }).catch(ignore);
     });
   }
 
@@ -50,6 +63,18 @@ export class ChromeProcess {
       // It has already gone.
     }
   }
+}
+
+function browserFor({ executablePath, headed, extension, profile }: BrowserFlags): InstalledBrowser {
+  const needsFullChrome = Boolean(headed || extension);
+  // A profile is also opened with --headed, and the shell does not keep it as full Chrome does.
+  const full = profile && !executablePath ? installedBrowsers().find(({ isShell }) => !isShell) : undefined;
+  const browser = full ?? findBrowser(executablePath, needsFullChrome);
+  if (!(needsFullChrome && browser.isShell)) return browser;
+  throw new OrielError(
+    "no_browser",
+    `${browser.path} is the headless shell, which has no windows or extensions. Name a full Chrome with --executable-path.`,
+  );
 }
 
 let early: { key: string; chrome: ChromeProcess } | undefined;
@@ -81,11 +106,11 @@ function discardPrelaunched(): void {
   early = undefined;
 }
 
-export function startChrome(flags: BrowserFlags): ChromeProcess {
+export function startChrome(flags: BrowserFlags, options: StartOptions): ChromeProcess {
   const claimed = early?.key === launchKey(flags) ? early.chrome : undefined;
   if (claimed) early = undefined;
   discardPrelaunched();
-  return claimed ?? new ChromeProcess(flags);
+  return claimed ?? new ChromeProcess(flags, options);
 }
 
 /** A folder that the next daemon deletes, if this one dies before it can. */
