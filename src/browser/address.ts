@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { currentBounds } from "../policy/files.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { clip, quote } from "../protocol/wording.ts";
 
@@ -11,6 +12,12 @@ const FILE_LIKE = /^\.{0,2}\/|^[^/]+\.(?:html?|svg)$/i;
 
 /** What a user typed, as a full address: a URL, a host with an optional port and path, or a file. */
 export function toAddress(written: string, cwd: string): string {
+  const address = resolveAddress(written, cwd);
+  currentBounds.getStore()?.checkAddress(address);
+  return address;
+}
+
+function resolveAddress(written: string, cwd: string): string {
   const text = written.trim();
   const refuse = (): never => {
     throw new OrielError(
@@ -27,6 +34,7 @@ export function toAddress(written: string, cwd: string): string {
     (/\.\w+$/.test(file) && existsSync(resolve(cwd, file)) && !existsSync(`${resolve(cwd, file)}/.`))
   ) {
     const path = resolve(cwd, file);
+    currentBounds.getStore()?.checkPath(path);
     if (!existsSync(path))
       throw new OrielError("navigation_failed", `there is no file ${path}. For a page on a server, give its host too.`);
     return pathToFileURL(path).href + rest;

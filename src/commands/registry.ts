@@ -5,6 +5,7 @@ import { formCommands } from "./forms.ts";
 import { helpCommands } from "./help.ts";
 import { inspectCommands } from "./inspect.ts";
 import { keyCommands } from "./keys.ts";
+import { mcpCommands } from "./mcp.ts";
 import { navigationCommands } from "./navigation.ts";
 import { pointerCommands } from "./pointer.ts";
 import { screenshotCommands } from "./screenshot.ts";
@@ -20,6 +21,8 @@ export const registry = new Registry({
   Verify: [...screenshotCommands],
 
   "State and network": [...sessionCommands, ...daemonCommands],
+
+  "Front ends": [...mcpCommands],
 
   "Set-up": [...helpCommands],
 });

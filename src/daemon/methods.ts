@@ -3,6 +3,7 @@ import { registry } from "../commands/registry.ts";
 import { parseArgv } from "../dispatch/argv.ts";
 import type { Caller, Host, Invocation } from "../dispatch/command.ts";
 import { parseMethod } from "../dispatch/params.ts";
+import { fenceSchema } from "../policy/fence.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { dataWithNotes, failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import { asksForJson, toPrintout } from "../protocol/printout.ts";
@@ -12,6 +13,7 @@ const callerSchema = z.object({
   cwd: z.string().startsWith("/").default("/"),
   env: z.record(z.string(), z.string()).default({}),
   stdin: z.string().optional(),
+  fence: fenceSchema.optional(),
 });
 const cliSchema = callerSchema.extend({ argv: z.array(z.string()) });
 const callSchema = z.union([
@@ -21,9 +23,9 @@ const callSchema = z.union([
 
 /** The socket's methods: `cli` for the CLI, `call` and `hold` for other front ends, and a command's name. */
 export async function answerMethod(host: Host, method: string, params: Params, signal: AbortSignal): Promise<unknown> {
-  const execute = async (read: () => Invocation, { cwd, env, stdin }: Caller): Promise<Outcome> => {
+  const execute = async (read: () => Invocation, { cwd, env, stdin, fence }: Caller): Promise<Outcome> => {
     try {
-      return await host.execute(read(), { cwd, env, stdin, signal });
+      return await host.execute(read(), { cwd, env, stdin, fence, signal });
     } catch (error) {
       return failedOutcome(OrielError.from(error));
     }

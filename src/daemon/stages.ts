@@ -1,8 +1,9 @@
 import type { Host } from "../dispatch/command.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
 import { enterSession, enterTab, nameSession, withDeadline } from "./context.ts";
+import { applyPolicy, fenceSession } from "./policy.ts";
 
 /** What happens between validating a command and running it, outermost first. */
 export function stagesFor(host: Host): Stage[] {
-  return [nameSession(host), enterSession(host), enterTab, withDeadline];
+  return [applyPolicy(host), nameSession(host), enterSession(host), fenceSession, enterTab, withDeadline];
 }

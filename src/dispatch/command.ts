@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Page } from "../browser/page.ts";
 import type { Session } from "../browser/session.ts";
 import type { Sessions } from "../browser/sessions.ts";
+import type { Fence } from "../policy/fence.ts";
 import type { Deadline } from "../protocol/deadline.ts";
 import type { Environment, Outcome, Params } from "../protocol/messages.ts";
 import type { Globals } from "./globals.ts";
@@ -14,6 +15,8 @@ export interface Caller {
   env: Environment;
   stdin?: string;
   signal?: AbortSignal;
+  /** Set when a model is asking. */
+  fence?: Fence;
 }
 
 /** A command and its parameters, not yet validated. */

@@ -1,0 +1,69 @@
+import type { Host } from "../dispatch/command.ts";
+import { type Field, fieldsOf } from "../dispatch/fields.ts";
+import { globalFlags } from "../dispatch/globals.ts";
+import type { Stage } from "../dispatch/pipeline.ts";
+import { fenceFileRequests } from "../policy/file-requests.ts";
+import { currentBounds, FileBounds } from "../policy/files.ts";
+import { checkReach, chosenFlags, sensitiveAct } from "../policy/reach.ts";
+import { ignore, OrielError } from "../protocol/errors.ts";
+import type { Params } from "../protocol/messages.ts";
+import { workTreeOf } from "./project.ts";
+
+// The stages that hold a model to its fence. A call without one passes straight through.
+
+const OWNER_CHECK_MS = 1000;
+
+/** Comes before anything is started or read. */
+export function applyPolicy(host: Host): Stage {
+  const owned = new Set<string>();
+  return (call, next) => {
+    const { fence } = call.caller;
+    if (!fence) return next();
+    checkReach(call, fence);
+    const bounds = boundsFor(fence.folder);
+    checkPaths(fieldsOf(call.command.input), call.input, bounds);
+    checkPaths(fieldsOf(globalFlags), chosenFlags(call.given, fence), bounds);
+    const act = fence.approval === "ask" && sensitiveAct(call, fence);
+    if (act) throw new OrielError("needs_approval", act);
+
+    call.globals = { ...call.globals, ...fence.flags, session: fence.session, ...call.given };
+    if (fence.ownerPid && !owned.has(fence.session)) {
+      owned.add(fence.session);
+      void closeAfter(host, fence.ownerPid, fence.session).finally(() => owned.delete(fence.session));
+    }
+    return currentBounds.run(bounds, next);
+  };
+}
+
+/** Comes once there is a session. */
+export const fenceSession: Stage = async ({ caller, session }, next) => {
+  const bounds = caller.fence && currentBounds.getStore();
+  if (bounds && session) await fenceFileRequests(session, bounds);
+  return next();
+};
+
+/** A work tree that is the home folder, as for dotfiles, is no project. */
+function boundsFor(folder: string): FileBounds {
+  const workTree = workTreeOf(folder);
+  return new FileBounds(workTree && workTree !== process.env.HOME ? workTree : folder);
+}
+
+function checkPaths(fields: Field[], values: Params, bounds: FileBounds): void {
+  const paths = fields.flatMap(({ key, path }) => (path ? values[key] : []));
+  for (const path of paths) if (typeof path === "string") bounds.checkPath(path);
+}
+
+/** A front end that is killed cannot close its own session. */
+async function closeAfter(host: Host, pid: number, name: string): Promise<void> {
+  while (isRunning(pid)) await Bun.sleep(OWNER_CHECK_MS);
+  const session = await host.sessions.find(name);
+  if (session) await host.sessions.close(session).catch(ignore);
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
