@@ -29,7 +29,7 @@ export async function compile({
 }: CompileOptions = {}): Promise<string> {
   const staged = `${outfile}.new`;
   await Bun.build({
-    entrypoints: [`${ROOT}/src/main.ts`],
+    entrypoints: [`${ROOT}/src/main.ts`, `${ROOT}/src/vision/worker.ts`],
     // Split into bytecode chunks, a call loads only its own role, and starts ten times sooner.
     splitting: true,
     bytecode: true,

@@ -1,8 +1,38 @@
+import shotSource from "page-script:shot";
 import type { Protocol } from "puppeteer-core";
-import { messageOf, OrielError } from "../protocol/errors.ts";
+import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
+import type { Box } from "../protocol/markup.ts";
+import { count } from "../protocol/wording.ts";
+import { LONGEST_SIDE, MOST_PIXELS, type Strips } from "../vision/image.ts";
+import { ownerHandleOf } from "./discovery.ts";
+import type { PageElement } from "./element.ts";
+import { boxInViewport } from "./geometry.ts";
 import { Obstacle, type Page } from "./page.ts";
+import { withAnimationsAtRest } from "./pinning.ts";
+import { core, pageScript } from "./scripts.ts";
 
-/** The tab's pixels, encoded. */
+export const shot = pageScript<typeof import("../injected/shot.ts")>("shot", shotSource);
+
+/** Chrome leaves parts of a larger capture blank, or repeats them. */
+const STRIP_ROWS = 8192;
+
+/** What to take. With neither, the viewport. */
+export interface Framing {
+  element?: PageElement;
+  full?: boolean;
+}
+
+export interface Picture {
+  strips: Strips;
+  /** What it shows, in CSS pixels from the viewport's corner. */
+  area: Box;
+  /** Its pixels for each CSS pixel. */
+  scale: number;
+  /** What it leaves out. */
+  gaps: string[];
+}
+
+/** The tab's pixels as they are, encoded. */
 export function capture(page: Page, request: Protocol.Page.CaptureScreenshotRequest = {}): Promise<Buffer> {
   return page.retry(async () => {
     try {
@@ -14,4 +44,114 @@ export function capture(page: Page, request: Protocol.Page.CaptureScreenshotRequ
       throw new Obstacle("timeout", "the page painted nothing to capture. Try again once it has loaded.");
     }
   });
+}
+
+/** Takes a picture of the page at rest, and keeps the page so while `use` runs. Then it is put back as it was. */
+export async function withPicture<Result>(
+  page: Page,
+  framing: Framing,
+  use: (picture: Picture) => Promise<Result>,
+): Promise<Result> {
+  const { frames } = page.tab;
+  try {
+    const gaps = await page.read(() => prepare(page, framing));
+    return await withAnimationsAtRest(page, async () => use(await page.read(() => take(page, framing, gaps))));
+  } finally {
+    // Not awaited: a later command's calls queue up behind this one.
+    for (const { world } of frames.main.withDescendants()) world?.invoke(shot, "restore", []).catch(ignore);
+  }
+}
+
+/** A box in the viewport, as pixels of the picture. */
+export function inPicture({ area, scale }: Picture, { x, y, width, height }: Box): Box {
+  return roundOut({ x: (x - area.x) * scale, y: (y - area.y) * scale, width: width * scale, height: height * scale });
+}
+
+async function prepare(page: Page, { element, full = false }: Framing): Promise<string[]> {
+  const { main } = page.tab.frames;
+  const gaps: string[] = [];
+  const isLarge = element?.frame === main && !(await page.call(shot, "fitsViewport", element));
+  const isWhole = isLarge || (full && !element);
+  if (isWhole) await page.callIn(main, shot, "wakeLazyContent", element);
+  const clipper = element && (await reveal(page, element, !isLarge));
+  if (clipper) gaps.push(`${element} is larger than ${clipper}, which hides the rest of it`);
+
+  for (const frame of main.withDescendants().slice(1)) frame.world?.invoke(shot, "comeToRest", [false]).catch(ignore);
+  const loading = await page.callIn(main, shot, "comeToRest", isWhole);
+  if (loading.length > 0) gaps.push(`the picture lacks what is still loading: ${loading.join(", ")}`);
+  return gaps;
+}
+
+/** Scrolls an element into view in its frame, and each frame in the one around it. */
+async function reveal(page: Page, element: PageElement, inWindow: boolean): Promise<string | undefined> {
+  let clipper = await page.call(shot, "reveal", element, inWindow);
+  let inner = element.frame.parent && (await page.call(core, "boxOf", element));
+  for (let frame = element.frame; inner && frame.parent; frame = frame.parent) {
+    const child = frame;
+    const parent = await page.worldOf(frame.parent);
+    const owner = { $element: await page.guard(() => ownerHandleOf(child, parent)) };
+    const outerClipper = await page.callIn(parent, shot, "reveal", owner, true, inner);
+    clipper ??= outerClipper;
+    const { x, y } = await page.callIn(parent, core, "boxOf", owner);
+    inner = { ...inner, x: inner.x + x, y: inner.y + y };
+  }
+  return clipper;
+}
+
+async function take(page: Page, { element, full }: Framing, known: string[]): Promise<Picture> {
+  const { main } = page.tab.frames;
+  const gaps = [...known];
+  if (!element && !full) {
+    const [{ viewport, pixelRatio, zoom }, png] = await Promise.all([
+      page.callIn(main, shot, "measure"),
+      capture(page),
+    ]);
+    return { strips: [png], area: { ...viewport, x: 0, y: 0 }, scale: pixelRatio * zoom, gaps };
+  }
+  const [{ viewport, page: whole, pixelRatio: scale }, box, shell] = await Promise.all([
+    page.callIn(main, shot, "measure"),
+    element && boxInViewport(page, element),
+    element ? undefined : page.callIn(main, shot, "innerScroller"),
+  ]);
+  if (shell)
+    gaps.push(
+      `${shell.selector} scrolls by itself, and ${count(shell.hidden, "px", "px")} of it are not in the picture. To see all: \`oriel set viewport ${viewport.width} ${viewport.height + shell.hidden}\``,
+    );
+  const wanted = box ? onPage(roundOut({ ...box, x: box.x + viewport.x, y: box.y + viewport.y }), whole) : whole;
+  if (box && (Math.min(box.width, box.height) === 0 || Math.min(wanted.width, wanted.height) <= 0))
+    throw new OrielError("hidden", `${element} takes up no room on the page, so there is nothing to capture.`);
+
+  const width = Math.min(wanted.width, Math.floor((STRIP_ROWS * 2) / scale));
+  const height = Math.min(
+    wanted.height,
+    Math.floor(Math.min(MOST_PIXELS / Math.ceil(width * scale), LONGEST_SIDE) / scale) - 1,
+  );
+  if (width < wanted.width || height < wanted.height)
+    gaps.push(`only ${width}×${height} of ${wanted.width}×${wanted.height} px fit in one picture`);
+
+  const area = { x: wanted.x - viewport.x, y: wanted.y - viewport.y, width, height };
+  const isInView = area.x >= 0 && area.y >= 0 && area.x + width <= viewport.width && area.y + height <= viewport.height;
+  // A multiple of 8 is a whole number of pixels at every usual scale, so strips meet exactly.
+  const step = Math.floor(STRIP_ROWS / scale / 8) * 8;
+  const strips: Strips = [];
+  for (let top = 0; top < height; top += step) {
+    const clip = { x: wanted.x, y: wanted.y + top, width, height: Math.min(step, height - top), scale: 1 };
+    strips.push(await capture(page, { clip, captureBeyondViewport: !isInView }));
+  }
+  return { strips, area, scale, gaps };
+}
+
+function onPage({ x, y, width, height }: Box, whole: Box): Box {
+  const [left, top] = [Math.max(x, 0), Math.max(y, 0)];
+  return {
+    x: left,
+    y: top,
+    width: Math.min(x + width, whole.width) - left,
+    height: Math.min(y + height, whole.height) - top,
+  };
+}
+
+function roundOut({ x, y, width, height }: Box): Box {
+  const [left, top] = [Math.floor(x + 0.01), Math.floor(y + 0.01)];
+  return { x: left, y: top, width: Math.ceil(x + width - 0.01) - left, height: Math.ceil(y + height - 0.01) - top };
 }

@@ -61,6 +61,14 @@ export const sessionFlags = z.object({
     { bare: true, hint: "NAME" },
   ),
   ephemeral: toggle("Save nothing of the session on disk"),
+  screenshotDir: flag(z.string().min(1).optional(), "The folder for screenshots that are given no path", {
+    path: "write",
+    hint: "DIR",
+  }),
+  screenshotFormat: flag(z.enum(["png", "jpeg", "webp"]).optional(), "Their format. Default: png"),
+  screenshotQuality: flag(z.number().int().min(0).max(100).optional(), "The quality of JPEG and WebP. Default: 80", {
+    hint: "0-100",
+  }),
   noAutoDialog: toggle("Leave alert and beforeunload dialogs open, like confirm and prompt"),
 });
 

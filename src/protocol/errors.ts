@@ -7,6 +7,7 @@ export const ERROR_CODES = {
   ambiguous: [FAILED, "Several visible elements match the target"],
   bad_checksum: [ENVIRONMENT, "A release does not match its published SHA-256"],
   bad_config: [USAGE, "A config file has an unknown key or a wrong value"],
+  bad_image: [FAILED, "A baseline is missing, damaged or not a PNG"],
   bad_json: [USAGE, "A line on the socket is not JSON"],
   bad_request: [USAGE, "A line on the socket is not a JSON-RPC request"],
   bad_selector: [USAGE, "The target is not valid CSS, XPath or locator syntax"],

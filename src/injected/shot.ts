@@ -1,0 +1,193 @@
+// Readies a document for a picture, measures it, and puts it back as it was.
+
+import type { Box, Handle, Locator } from "../protocol/markup.ts";
+import { count } from "../protocol/wording.ts";
+import { focusedElement, isInViewport, parentOf, queryAll, shortSelector } from "./core/dom.ts";
+import { boxOf } from "./core/inspect.ts";
+import { locate } from "./core/locate.ts";
+import { nextFrame } from "./core/motion.ts";
+import { elementOf } from "./core/state.ts";
+import { yieldToPage } from "./core/tasks.ts";
+
+const LOADING_MS = 2000;
+const SCRIPTED_LAZY = "[data-src], [data-srcset], [data-bg], [data-lazy-src], img:not([src], [srcset])";
+/** A scroller that covers this share of the viewport holds the page's content. */
+const SHELL_SHARE = 0.3;
+
+const undos: (() => void)[] = [];
+/** What has outlasted one wait is not waited for again. */
+const overdue = new WeakSet<object>();
+
+export function restore(): void {
+  for (const undo of undos.splice(0).reverse()) undo();
+}
+
+/** Hides the caret, and waits for fonts and for the images in view. Returns what is still loading. */
+export async function comeToRest(isWhole: boolean): Promise<string[]> {
+  const focused = focusedElement();
+  if (focused?.matches(":read-write")) {
+    // An animation sets a style without touching the DOM.
+    const hiding = focused.animate({ caretColor: ["transparent", "transparent"] }, { fill: "both" });
+    undos.push(() => hiding.cancel());
+  }
+  const images = [...document.images].filter((image) => !image.complete && image.checkVisibility());
+  // Layout is what starts a font loading.
+  document.documentElement?.getBoundingClientRect();
+  const fonts = [...document.fonts].filter(({ status }) => status === "loading");
+  const wanted = images.filter((image) => isWhole || isInViewport(image));
+  const awaited = [...fonts, ...wanted].filter((each) => !overdue.has(each));
+  if (awaited.length > 0) {
+    const loads = awaited.map((each) => (each instanceof FontFace ? each.loaded : each.decode()));
+    await Promise.race([Promise.allSettled(loads), new Promise((resolve) => setTimeout(resolve, LOADING_MS))]);
+  }
+  const lateFonts = fonts.filter(({ status }) => status === "loading");
+  const lateImages = wanted.filter(({ complete }) => !complete);
+  for (const late of [...lateFonts, ...lateImages]) overdue.add(late);
+  return [
+    ...(lateFonts.length > 0 ? [count(lateFonts.length, "font")] : []),
+    ...(lateImages.length > 0 ? [count(lateImages.length, "image")] : []),
+  ];
+}
+
+/** Starts what loads only when scrolled to, within `scope`, and ends at the top of the page. */
+export async function wakeLazyContent(scope: Element = document.documentElement): Promise<void> {
+  for (const image of queryAll("img[loading=lazy i]", scope) as HTMLImageElement[]) {
+    if (image.complete) continue;
+    const written = image.getAttribute("loading") ?? "";
+    image.loading = "eager";
+    undos.push(() => image.setAttribute("loading", written));
+  }
+  const waiting = queryAll(SCRIPTED_LAZY, scope).filter((each) => !overdue.has(each) && each.checkVisibility());
+  const screens = new Set(
+    waiting.map((each) => Math.floor((each.getBoundingClientRect().top + scrollY) / innerHeight)),
+  );
+  for (const screen of screens) {
+    scroll(window, scrollX, screen * innerHeight);
+    await followScroll();
+  }
+  for (const each of waiting) if (!(each instanceof HTMLImageElement) || each.complete) overdue.add(each);
+  // Fixed and sticky bars belong at the top.
+  if (scroll(window, 0, 0)) await followScroll();
+}
+
+export function fitsViewport(element: Element): boolean {
+  const { width, height } = element.getBoundingClientRect();
+  return width <= innerWidth && height <= innerHeight;
+}
+
+/**
+ * Scrolls `element`, or the part `inner` of a frame's content, into view. It goes to the middle, clear of sticky bars.
+ * Returns the scroller that is too small to show all of it, if any.
+ */
+export async function reveal(element: Element, inWindow: boolean, inner?: Box): Promise<string | undefined> {
+  let hasMoved = false;
+  let clipper: string | undefined;
+  const center = (scroller: Element | Window, port: Box): void => {
+    const own = boxOf(element);
+    const box = inner ? { ...inner, x: own.x + inner.x, y: own.y + inner.y } : own;
+    const [left, top] = positionOf(scroller);
+    const dx = toCenter(box.x - port.x, box.width, port.width);
+    const dy = toCenter(box.y - port.y, box.height, port.height);
+    hasMoved = scroll(scroller, left + dx, top + dy) || hasMoved;
+    if (box.width > port.width + 1 || box.height > port.height + 1)
+      clipper ??= scroller instanceof Element ? shortSelector(scroller) : "its frame";
+  };
+  for (let outer = parentOf(element); outer; outer = parentOf(outer)) {
+    if (!scrollsInside(outer)) continue;
+    const { x, y } = boxOf(outer);
+    center(outer, {
+      x: x + outer.clientLeft,
+      y: y + outer.clientTop,
+      width: outer.clientWidth,
+      height: outer.clientHeight,
+    });
+  }
+  if (inWindow) center(window, { x: 0, y: 0, width: innerWidth, height: innerHeight });
+  if (hasMoved) await followScroll();
+  return clipper;
+}
+
+function toCenter(start: number, length: number, room: number): number {
+  if (start >= 0 && start + length <= room) return 0;
+  return Math.round(start - Math.max(0, (room - length) / 2));
+}
+
+function scrollsInside(element: Element): boolean {
+  const { scrollHeight, clientHeight, scrollWidth, clientWidth } = element;
+  const root = document.documentElement;
+  if (element === root || (scrollHeight <= clientHeight && scrollWidth <= clientWidth)) return false;
+  // The body hands its overflow to the window, unless the root has its own.
+  if (element === document.body && getComputedStyle(root).overflow === "visible") return false;
+  return /auto|scroll|hidden/.test(getComputedStyle(element).overflow);
+}
+
+function positionOf(scroller: Element | Window): [left: number, top: number] {
+  return scroller instanceof Element ? [scroller.scrollLeft, scroller.scrollTop] : [scrollX, scrollY];
+}
+
+/** Returns whether it moved. */
+function scroll(scroller: Element | Window, left: number, top: number): boolean {
+  const [leftBefore, topBefore] = positionOf(scroller);
+  if (left === leftBefore && top === topBefore) return false;
+  scroller.scrollTo({ left, top, behavior: "instant" });
+  undos.push(() => scroller.scrollTo({ left: leftBefore, top: topBefore, behavior: "instant" }));
+  return true;
+}
+
+/** Observers hear of a scroll after the next frame has been drawn. */
+async function followScroll(): Promise<void> {
+  await nextFrame();
+  await nextFrame();
+  await yieldToPage();
+}
+
+export interface Measures {
+  /** In the page's coordinates. */
+  viewport: Box;
+  page: Box;
+  pixelRatio: number;
+  /** A phone shrinks a page that is wider than its screen. */
+  zoom: number;
+}
+
+export function measure(): Measures {
+  const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? document.documentElement ?? {};
+  return {
+    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    page: { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) },
+    pixelRatio: devicePixelRatio,
+    zoom: visualViewport?.scale ?? 1,
+  };
+}
+
+/** The large scroller of an app shell, and how much of its content is out of sight. */
+export function innerScroller(): { selector: string; hidden: number } | undefined {
+  const shell = queryAll("*").find(
+    (element) =>
+      element.scrollHeight > element.clientHeight + 1 &&
+      element.clientWidth * element.clientHeight > innerWidth * innerHeight * SHELL_SHARE &&
+      /auto|scroll/.test(getComputedStyle(element).overflowY) &&
+      scrollsInside(element),
+  );
+  return shell && { selector: shortSelector(shell), hidden: shell.scrollHeight - shell.clientHeight };
+}
+
+/** The box of each element, or null for one that has gone or that a scroller hides. */
+export function visibleBoxes(handles: Handle[]): (Box | null)[] {
+  return handles.map((handle) => {
+    const element = elementOf(handle);
+    if (!element?.isConnected) return null;
+    const box = boxOf(element);
+    if (getComputedStyle(element).position === "fixed") return box;
+    for (let outer = parentOf(element); outer; outer = parentOf(outer)) {
+      if (!scrollsInside(outer)) continue;
+      const { left, right, top, bottom } = outer.getBoundingClientRect();
+      if (box.x >= right || box.x + box.width <= left || box.y >= bottom || box.y + box.height <= top) return null;
+    }
+    return box;
+  });
+}
+
+export function boxesMatching(locator: Locator): Box[] {
+  return locate(locator).map(boxOf);
+}
