@@ -22,17 +22,22 @@ export function find(page: Page, target: TargetInput): Promise<PageElement> {
   return page.read(() => findOnce(page, target));
 }
 
-/** One attempt, for a retry loop. With `toAct`, a ref must still show what the agent saw. */
-export async function findOnce(page: Page, target: TargetInput, { toAct = false } = {}): Promise<PageElement> {
-  const element = await resolveTarget(page, target, toAct);
+/** One attempt, for a retry loop. With `toAct`, a ref must still show what the agent saw. With `orFirst`, several matches are no error. */
+export async function findOnce(
+  page: Page,
+  target: TargetInput,
+  { toAct = false, orFirst = false } = {},
+): Promise<PageElement> {
+  const element = await resolveTarget(page, target, toAct, orFirst);
   if (toAct) await page.beforeActing?.(target, element);
   return element;
 }
 
-async function resolveTarget(page: Page, target: TargetInput, toAct: boolean): Promise<PageElement> {
+async function resolveTarget(page: Page, target: TargetInput, toAct: boolean, orFirst: boolean): Promise<PageElement> {
   const parsed = typeof target === "string" ? parseTarget(target) : target;
   if ("ref" in parsed) return findRef(page, parsed.ref, toAct);
   const written = clip(typeof target === "string" ? target : writeLocator(target), 200);
+  if (orFirst) parsed.nth ??= 0;
   const found = await locate(page, parsed, written);
   if (found) return found;
   // Reading the view also discovers closed shadow roots.

@@ -2,6 +2,8 @@ import type { Tab } from "./tab.ts";
 
 /** A navigation that the page asks for, but that never starts (a mailto: link), is given up on. */
 const START_WITHIN_MS = 300;
+/** A link that says it downloads has first to hear from its server. */
+const DOWNLOAD_WITHIN_MS = 2000;
 
 /** Where a tab's main frame is in loading a document. */
 export class Loading {
@@ -17,6 +19,9 @@ export class Loading {
   status?: number;
   /** Chrome's code for why the document could not be loaded. */
   failure?: string;
+  /** The downloads under way, with their names. */
+  readonly downloads = new Map<object, string>();
+  private expectedDownload?: Timer;
   private next: { loaderId?: string; status?: number; failure?: string } = {};
   private startTimer?: Timer;
 
@@ -40,8 +45,10 @@ export class Loading {
       if (requestId !== this.next.loaderId) return;
       this.next.failure = errorText;
       // A download, or a 204: the document stays.
+      if (canceled && this.next.status === 200 && this.downloads.size === 0) this.expectDownload(START_WITHIN_MS);
       if (canceled) this.setPending(undefined);
     });
+    tab.frames.messageWatchers.add(({ type }) => type === "download" && this.expectDownload(DOWNLOAD_WITHIN_MS));
     cdp.on("Page.frameNavigated", ({ frame }) => {
       if (frame.id !== targetId) return;
       this.documents++;
@@ -66,11 +73,35 @@ export class Loading {
     });
   }
 
+  beginDownload(download: object, name: string): void {
+    this.downloads.set(download, name);
+    this.stopExpecting();
+  }
+
+  endDownload(download: object): void {
+    this.downloads.delete(download);
+    this.tab.changed.notify();
+    this.tab.opener?.changed.notify();
+  }
+
+  private expectDownload(withinMs: number): void {
+    const expected = setTimeout(() => this.stopExpecting(), withinMs);
+    this.downloads.set(expected, "a file");
+    this.stopExpecting();
+    this.expectedDownload = expected;
+  }
+
+  private stopExpecting(): void {
+    clearTimeout(this.expectedDownload);
+    if (this.expectedDownload) this.endDownload(this.expectedDownload);
+  }
+
   private setPending(url: string | undefined): void {
     clearTimeout(this.startTimer);
     this.startTimer = undefined;
     this.pendingUrl = url;
     this.tab.changed.notify();
+    this.tab.opener?.changed.notify();
   }
 
   private reach(isLoaded: boolean): void {

@@ -21,6 +21,11 @@ export class Mouse {
     return this.send({ type: "mouseMoved", button: [...this.held][0] ?? "none" });
   }
 
+  /** Chrome holds a move back until the next frame, unless other input comes after it. This sends some that does nothing. */
+  moveNow(point: Point): Promise<unknown> {
+    return Promise.all([this.move(point), this.cdp.send("Input.dispatchKeyEvent", { type: "char" })]);
+  }
+
   down(button: Button, clickCount = 1): Promise<unknown> {
     this.held.add(button);
     return this.send({ type: "mousePressed", button, clickCount });

@@ -1,7 +1,7 @@
 import { within } from "../protocol/deadline.ts";
 import { hasCode, ignore, OrielError } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
-import { firstScreen } from "../view/report.ts";
+import { FIRST_SCREEN, firstScreen } from "../view/report.ts";
 import { Activity } from "./actions/activity.ts";
 import { shortAddress } from "./address.ts";
 import { withinFence } from "./network/fence.ts";
@@ -20,8 +20,6 @@ export interface Arrival {
   snapshot: string;
 }
 
-/** A first screen goes on past the viewport to this many characters, as that often saves a second look. */
-const FIRST_SCREEN = 2500;
 const LOOK_WAIT_MS = 2000;
 
 const ADVICE: [code: RegExp, advice: string][] = [
@@ -69,11 +67,16 @@ export async function traverse(page: Page, step: -1 | 1, budget: number): Promis
   );
 }
 
-/** Where the tab is, once any load under way has been parsed. */
+/** Gives a load that is under way a moment. Returns whether the tab can now be read. */
+export async function untilParsed(page: Page): Promise<boolean> {
+  const { loading } = page.tab;
+  const parsed = page.until(() => loading.isParsed && loading.pendingUrl === undefined).then(() => true, ignore);
+  return (await within(LOOK_WAIT_MS, parsed)) === true;
+}
+
+/** Where the tab is, and its first screen. */
 export async function look(page: Page, budget: number): Promise<Arrival> {
-  const { loading, blocked } = page.tab;
-  if (!blocked.aborted)
-    await within(LOOK_WAIT_MS, page.until(() => loading.isParsed && loading.pendingUrl === undefined).catch(ignore));
+  await untilParsed(page);
   return describeArrival(page, [], budget);
 }
 

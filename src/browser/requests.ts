@@ -35,6 +35,8 @@ export class Requests {
   readonly inFlight = new Map<string, Request>();
   /** The command that is watching, which is told of each new request. */
   watcher?: (request: Request) => void;
+  /** When a request that is not a poll last began or ended. */
+  lastBusyAt = 0;
   private readonly habits = new Map<string, Habit>();
   private readonly silenceTimers = new Map<string, Timer>();
 
@@ -80,6 +82,7 @@ export class Requests {
     const isPolling = TYPES_THAT_POLL.has(type) && this.isHabit(`${method} ${url}`, initiator);
     const request: Request = { url, method, type, frameId, loaderId, isPolling, phase: "waiting" };
     this.inFlight.set(requestId, request);
+    if (!isPolling) this.lastBusyAt = performance.now();
     this.watcher?.(request);
   }
 
@@ -119,6 +122,7 @@ export class Requests {
     const request = this.inFlight.get(requestId);
     if (!request) return;
     request.phase = phase;
+    if (!request.isPolling) this.lastBusyAt = performance.now();
     clearTimeout(this.silenceTimers.get(requestId));
     this.silenceTimers.delete(requestId);
     if (phase === "ended") this.inFlight.delete(requestId);

@@ -1,22 +1,37 @@
 import { Registry } from "../dispatch/registry.ts";
+import { batchCommands } from "./batch.ts";
 import { daemonCommands } from "./daemon.ts";
 import { dialogCommands } from "./dialogs.ts";
+import { fileCommands } from "./files.ts";
+import { findCommands } from "./find.ts";
 import { formCommands } from "./forms.ts";
 import { helpCommands } from "./help.ts";
 import { inspectCommands } from "./inspect.ts";
 import { keyCommands } from "./keys.ts";
 import { mcpCommands } from "./mcp.ts";
+import { mouseCommands } from "./mouse.ts";
 import { navigationCommands } from "./navigation.ts";
 import { pointerCommands } from "./pointer.ts";
 import { screenshotCommands } from "./screenshot.ts";
 import { sessionCommands } from "./sessions.ts";
 import { snapshotCommands } from "./snapshot.ts";
 import { tabCommands } from "./tabs.ts";
+import { waitCommands } from "./wait.ts";
 
 export const registry = new Registry({
-  See: [...navigationCommands, ...snapshotCommands, ...inspectCommands],
+  See: [...navigationCommands, ...snapshotCommands, ...findCommands, ...inspectCommands],
 
-  Act: [...pointerCommands, ...formCommands, ...keyCommands, ...dialogCommands, ...tabCommands],
+  Act: [
+    ...pointerCommands,
+    ...formCommands,
+    ...keyCommands,
+    ...mouseCommands,
+    ...fileCommands,
+    ...waitCommands,
+    ...dialogCommands,
+    ...tabCommands,
+    ...batchCommands,
+  ],
 
   Verify: [...screenshotCommands],
 

@@ -1,9 +1,11 @@
+import { downloads } from "../browser/downloads.ts";
 import { emulation } from "../browser/emulation.ts";
 import type { Feature } from "../browser/feature.ts";
+import { fileChoosers } from "../browser/file-choosers.ts";
 import { fence } from "../browser/network/fence.ts";
 import { interception } from "../browser/network/interception.ts";
 import { proxy } from "../browser/network/proxy.ts";
 import { heldSessions } from "./holds.ts";
 
 /** Everything that hooks into sessions and their targets, in the order it is applied. */
-export const features: Feature[] = [interception, fence, proxy, heldSessions, emulation];
+export const features: Feature[] = [interception, fence, proxy, heldSessions, emulation, downloads, fileChoosers];

@@ -36,7 +36,7 @@ export function parseArgv(argv: string[], registry: Registry): Invocation {
   const { command, length } = registry.match(words);
   if (has(takesText(command) ? ["--help"] : HELP_FLAGS)) return instead("help", { command: [command.name] });
   const { input, globals, positionals } = readFlags(argv, command, leading.slice(0, length));
-  return { command, input: { ...nameArguments(command, positionals), ...input }, globals };
+  return { command, input: { ...nameArguments(command, positionals, input), ...input }, globals };
 }
 
 /** The positions of the words that may name the command, with global flags between them passed over. */

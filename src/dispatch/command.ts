@@ -104,7 +104,7 @@ interface Declaration<Input extends z.ZodObject, Data extends object, In extends
   /** Keeps to the text budget by itself, cutting on its own structure. */
   foldsItself?: boolean;
   /** Names the arguments, where their order alone does not. */
-  assign?(words: string[]): Params;
+  assign?(words: string[], flags: Params): Params;
   /** The answer when no daemon is running. Such a command never starts one. */
   withoutDaemon?(): NoInfer<Data> | Promise<NoInfer<Data>>;
   run(input: z.output<Input>, context: Contexts[In]): Data | Promise<Data>;

@@ -69,6 +69,7 @@ export const sessionFlags = z.object({
   screenshotQuality: flag(z.number().int().min(0).max(100).optional(), "The quality of JPEG and WebP. Default: 80", {
     hint: "0-100",
   }),
+  downloadPath: flag(z.string().min(1).optional(), "The folder for downloads", { path: "write", hint: "DIR" }),
   noAutoDialog: toggle("Leave alert and beforeunload dialogs open, like confirm and prompt"),
 });
 

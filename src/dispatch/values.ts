@@ -40,8 +40,8 @@ function convert(field: Field, text: string, label: string): unknown {
 }
 
 /** Gives each argument its name. */
-export function nameArguments(command: Command, words: string[]): Params {
-  if (command.assign) return command.assign(words);
+export function nameArguments(command: Command, words: string[], flags: Params = {}): Params {
+  if (command.assign) return command.assign(words, flags);
   const positionals = fieldsOf(command.input).filter((field) => field.positional);
   const last = positionals.at(-1);
   const params: Params = {};

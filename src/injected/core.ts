@@ -5,10 +5,11 @@ import { type Aim, aim, aimThroughFrame, requireEnabled } from "./core/aim.ts";
 import { focusedElement } from "./core/dom.ts";
 import { arm, installGuard } from "./core/guard.ts";
 import { watchPasswordFields } from "./core/secrets.ts";
-import { elementOf, handleOf, type Refusal, state } from "./core/state.ts";
+import { elementOf, handleOf, type Refusal, send, state } from "./core/state.ts";
 import { describe } from "./view/tokens.ts";
 
 export { aim, aimThroughFrame, frameOrigin } from "./core/aim.ts";
+export { isInViewport } from "./core/dom.ts";
 export {
   countBoxes,
   offerPaste,
@@ -27,7 +28,7 @@ export { countMatches, pick, placeOf } from "./core/pick.ts";
 export { adoptClosedRoots, noticeHosts, takeSuspects } from "./core/shadow-probe.ts";
 export { yieldToPage } from "./core/tasks.ts";
 export { isViewCurrent, view } from "./view/view.ts";
-export { describe, handleOf };
+export { describe, elementOf, handleOf };
 
 export function aimAndArm(element: Element, force: boolean): Aim {
   if (!force) requireEnabled(element);
@@ -86,3 +87,5 @@ export async function invoke(key: number, script: Script, name: string, argsJson
 
 installGuard();
 watchPasswordFields();
+// Chrome tells of a link's download only once it has begun, which is too late for the click's reply.
+navigation.addEventListener("navigate", ({ downloadRequest }) => downloadRequest !== null && send("download"));

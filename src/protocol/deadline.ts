@@ -6,8 +6,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** The one clock of a command. Every await is raced against it, so nothing hangs. */
 export class Deadline {
   private readonly controller = new AbortController();
-  private readonly endsAt: number;
-  private readonly timer: Timer;
+  private endsAt = performance.now();
+  private timer?: Timer;
   private explanation?: () => OrielError;
   private readonly cancel = (): void => this.abort(new OrielError("cancelled", "the caller cancelled the command."));
 
@@ -15,8 +15,7 @@ export class Deadline {
     readonly ms: number,
     private readonly caller?: AbortSignal,
   ) {
-    this.endsAt = performance.now() + ms;
-    this.timer = setTimeout(() => this.abort(this.timeoutError()), Math.min(ms, LONGEST_TIMER_MS));
+    this.extend(ms);
     if (caller?.aborted) this.cancel();
     caller?.addEventListener("abort", this.cancel);
   }
@@ -29,6 +28,13 @@ export class Deadline {
     return Math.max(0, this.endsAt - performance.now());
   }
 
+  /** Adds time that the caller asked to have spent, such as a pause. */
+  extend(ms: number): void {
+    this.endsAt += ms;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.abort(this.timeoutError()), Math.min(this.remaining, LONGEST_TIMER_MS));
+  }
+
   /** Sets the error to fail with if time runs out from here on, such as what was seen last. */
   explain(explanation: (() => OrielError) | undefined): void {
     this.explanation = explanation;
@@ -39,7 +45,7 @@ export class Deadline {
   }
 
   pause(ms: number): Promise<void> {
-    return this.race(Bun.sleep(Math.min(ms, this.remaining + 1)));
+    return this.race(Bun.sleep(Math.max(0, Math.min(ms, this.remaining + 1))));
   }
 
   abort(reason: OrielError): void {

@@ -14,6 +14,13 @@ export function compareEntry(wanted: string, held: string, entry = "plain"): Ver
   return kept.includes(given) && kept.length - given.length <= 3 && /^\s*\+/.test(held) ? "reformatted" : "lost";
 }
 
+/** Whether typing took. The page may have reformatted, completed or closed what was typed, but all of it must be there. */
+export function hasTyped(before: string, typed: string, held: string): boolean {
+  if (!essence(typed)) return held !== before;
+  // A mask's placeholder, or a number's 0, gives way to what is typed.
+  return essence(held).includes(essence(before + typed)) || (held !== before && essence(held).includes(essence(typed)));
+}
+
 function essence(text: string): string {
   return text
     .normalize("NFKC")

@@ -52,7 +52,7 @@ export function fold({ lines, onScreen }: Lines, options: FoldOptions): string[]
   return withGapsNamed(lines, shown, command, from !== undefined);
 }
 
-function sizeOf(lines: string[]): number {
+export function sizeOf(lines: string[]): number {
   return lines.reduce((size, line) => size + line.length + 1, 0);
 }
 

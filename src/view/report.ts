@@ -12,6 +12,8 @@ import { type Change, compareViews, readingOf, sharedEnds, withoutFocus } from "
 import { fold } from "./fold.ts";
 import type { Refs } from "./refs.ts";
 
+/** A first screen goes on past the viewport to this many characters, as that often saves a second look. */
+export const FIRST_SCREEN = 2500;
 export const REPORT_BUDGET = 1800;
 const LONGEST_LINE = 500;
 const SHORT_LINE = 70;

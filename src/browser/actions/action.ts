@@ -1,16 +1,16 @@
 import { hasCode, ignore, OrielError } from "../../protocol/errors.ts";
 import { quote } from "../../protocol/wording.ts";
 import { describeElement, type ElementSummary } from "../../view/refs.ts";
-import { firstScreen, REPORT_BUDGET, reportChanges } from "../../view/report.ts";
 import { shortAddress } from "../address.ts";
 import { PageElement } from "../element.ts";
 import { findOnce, type TargetInput } from "../find.ts";
 import type { Frame } from "../frames.ts";
-import { Obstacle, type Page, unlessGone } from "../page.ts";
+import { type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
 import type { Tab, TabEvent } from "../tab.ts";
-import { currentView, readView, type View } from "../views.ts";
+import { currentView, type View } from "../views.ts";
 import { Activity } from "./activity.ts";
+import { isLong, tellChanges, tellScreen, viewForReport } from "./changes.ts";
 
 /** What an action did to the page. */
 export interface Report {
@@ -41,10 +41,12 @@ export class Action {
   elementSummary?: ElementSummary;
   /** Set when the reply shows the element's new state, so that the report need not. */
   isElementTold = false;
+  /** Set when the action is a scroll, whose news is what came into view. */
+  hasScrolled = false;
   private readonly activity: Activity;
   private readonly urlBefore: string;
   private readonly before: Promise<View | undefined>;
-  private hasSentInput = false;
+  private inputsSent = 0;
 
   constructor(readonly page: Page) {
     const { tab, options } = page;
@@ -75,14 +77,25 @@ export class Action {
     });
   }
 
+  /** For a page script that checks and then acts in one call: an obstacle from it means that nothing was done. */
+  async sendByScript<Value>(script: () => Promise<Value>): Promise<Value> {
+    this.markSent();
+    try {
+      return await script();
+    } catch (error) {
+      if (error !== this.page.tab.blocked.reason) this.retract();
+      throw error;
+    }
+  }
+
   markSent(): void {
-    this.hasSentInput = true;
+    this.inputsSent++;
     this.page.tab.lastView = undefined;
   }
 
-  /** The guard swallowed the input, so it is safe to try again. */
+  /** The last input never reached the page, so it is safe to send again. */
   retract(): void {
-    this.hasSentInput = false;
+    this.inputsSent--;
   }
 
   settle(): Promise<void> {
@@ -109,19 +122,14 @@ export class Action {
     const { page } = this;
     let failure: OrielError | undefined;
     try {
-      await page
-        .retry(perform, () => !this.hasSentInput)
-        .catch((error: unknown) => {
-          if (!(error instanceof Obstacle && this.hasSentInput)) throw error;
-        });
+      await page.retry(perform, () => this.inputsSent === 0);
       await this.settle();
       await verify?.();
     } catch (error) {
+      if (this.inputsSent === 0 || !(error instanceof OrielError) || page.deadline.signal.aborted) throw error;
       // Input that opened a dialog, or closed the tab, has done its work.
-      const hasBlockedPage =
-        this.hasSentInput && error === page.tab.blocked.reason && hasCode(error, "dialog_open", "no_such_tab");
-      if (hasCode(error, "no_effect", "invalid_value") && this.hasSentInput) failure = error;
-      else if (!hasBlockedPage) throw error;
+      if (error !== page.tab.blocked.reason) failure = error;
+      else if (!hasCode(error, "dialog_open", "no_such_tab")) throw error;
     } finally {
       this.activity.stop();
     }
@@ -131,36 +139,26 @@ export class Action {
   }
 
   private async report(): Promise<Report> {
-    const { page, activity } = this;
-    const { tab, session } = page;
-    const { hasNavigated } = activity;
-    const canLook =
-      !page.options.quiet && !tab.blocked.aborted && tab.loading.pendingUrl === undefined && !tab.loading.failure;
-    const hasMoved = tab.url !== this.urlBefore;
-    let after = canLook ? await readView(page, { screen: hasNavigated || hasMoved }).catch(unlessBlocked) : undefined;
+    const { page, activity, hasScrolled } = this;
+    const { tab } = page;
+    const hasMoved = activity.hasNavigated || tab.url !== this.urlBefore;
+    const after = await viewForReport(page, hasMoved || hasScrolled);
     const before = await this.before;
     // The element is shown as it was acted on. The report then brings the agent up to date.
     this.elementSummary = this.element?.summary();
 
-    let changes: string[] | undefined = [];
     const events = [...activity.events(), ...tab.takeEvents()];
-    if (hasNavigated || hasMoved) events.push(arrival(tab, after?.title, hasNavigated));
+    if (hasMoved) events.push(arrival(tab, after?.title, activity.hasNavigated));
     if (tab.isClosed) events.push({ type: "closed", text: `tab ${tab.id} closed itself`, tabId: tab.id });
-    if (after) {
-      const told = this.isElementTold ? this.element?.handle : undefined;
-      changes = before && !hasNavigated ? reportChanges(before.lines, after.lines, session.refs, told) : undefined;
-      if (!changes && !after.onScreen) after = await readView(page, { screen: true });
-      if (!changes && !hasNavigated && !hasMoved) events.push({ type: "replaced", text: "the page now shows:" });
-      changes ??= firstScreen(after, session.refs, REPORT_BUDGET);
-    }
     // `dialog accept` reports against the view from before the dialog.
     if (tab.dialogs.open) tab.lastView = before;
-    return { events, changes };
-  }
-}
+    if (!after) return { events, changes: [] };
 
-function unlessBlocked(error: unknown): undefined {
-  if (!hasCode(error, "dialog_open", "no_such_tab")) throw error;
+    const changes = await tellChanges(page, before, after, this.isElementTold ? this.element?.handle : undefined);
+    // A scroll or a jump to an anchor changes no line, but in a long page it shows other ones.
+    const showsOtherLines = changes.length === 0 && (hasScrolled || hasMoved) && isLong(after);
+    return { events, changes: showsOtherLines ? await tellScreen(page, after) : changes };
+  }
 }
 
 function arrival({ url, loading }: Tab, title: string | undefined, isNewDocument: boolean): TabEvent {

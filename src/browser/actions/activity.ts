@@ -8,7 +8,7 @@ import type { Frame } from "../frames.ts";
 import { type Page, unlessGone } from "../page.ts";
 import type { Request } from "../requests.ts";
 import { core } from "../scripts.ts";
-import type { TabEvent } from "../tab.ts";
+import type { Tab, TabEvent } from "../tab.ts";
 
 const DEFAULT_SETTLE_MS = 2000;
 /** Kept back from the deadline, to read the page and reply. */
@@ -24,6 +24,8 @@ export class Activity {
   private readonly requests: Request[] = [];
   private readonly errors = new Set<string>();
   private readonly documentsAtStart: number;
+  /** Tabs and downloads that were there before, and are not waited for. */
+  private readonly earlier: Set<object>;
   private readonly onError = (message: string): void =>
     void this.errors.add(clip(oneLine(message.split("\n    at ")[0] ?? ""), 300));
   private readonly onRequest = (request: Request): void => void this.requests.push(request);
@@ -35,6 +37,7 @@ export class Activity {
   constructor(private readonly page: Page) {
     const { tab } = page;
     this.documentsAtStart = tab.loading.documents;
+    this.earlier = new Set([...tab.session.tabs.list(), ...tab.loading.downloads.keys()]);
     tab.requests.watcher = this.onRequest;
     tab.errorWatchers.add(this.onError);
     tab.expectedPopups.length = 0;
@@ -118,6 +121,7 @@ export class Activity {
   private unfinished(): string[] {
     const { loading, url, blocked } = this.page.tab;
     if (this.isSettled || blocked.aborted) return [];
+    if (this.downloads().length > 0) return [`downloading ${this.downloads().join(", ")} (oriel wait --download)`];
     if (loading.pendingUrl) return [`loading ${shortAddress(loading.pendingUrl)}`];
     const requests = this.pendingRequests()
       .slice(0, 3)
@@ -135,7 +139,22 @@ export class Activity {
   private isQuiet(): boolean {
     const { loading, expectedPopups } = this.page.tab;
     if (loading.pendingUrl !== undefined || (this.hasNavigated && !loading.isParsed)) return false;
-    return expectedPopups.length === 0 && this.pendingRequests().length === 0;
+    // A popup's first answer may turn out to be a download.
+    const isOpening = this.popups().some(
+      (popup) => popup.loading.documents === 0 && popup.loading.pendingUrl !== undefined,
+    );
+    return !isOpening && expectedPopups.length + this.downloads().length + this.pendingRequests().length === 0;
+  }
+
+  private popups(): Tab[] {
+    return this.page.session.tabs.list().filter((tab) => tab.opener === this.page.tab && !this.earlier.has(tab));
+  }
+
+  private downloads(): string[] {
+    const { tab } = this.page;
+    return [tab, ...this.popups()].flatMap(({ loading }) =>
+      [...loading.downloads].flatMap(([key, name]) => (this.earlier.has(key) ? [] : name)),
+    );
   }
 
   /** A response can start a timer, and a timer a request, so this goes round until one round finds nothing. */
@@ -145,6 +164,7 @@ export class Activity {
     let hasHadGrace = false;
     for (let isDone = false; !isDone && !this.isOver; ) {
       await page.until(() => this.isQuiet());
+      for (const popup of this.popups()) await page.guard(() => popup.ready.catch(ignore));
       if (this.hasNavigated && !loading.isLoaded && !hasHadGrace) {
         hasHadGrace = true;
         await within(

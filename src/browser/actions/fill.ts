@@ -7,6 +7,7 @@ import type { TargetInput } from "../find.ts";
 import { type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
 import { type Action, actOn, type ElementReport } from "./action.ts";
+import { typeText } from "./keys.ts";
 
 export interface FillReport extends ElementReport {
   /** What the field holds afterwards. */
@@ -16,6 +17,7 @@ export interface FillReport extends ElementReport {
 /** Replaces a field's content, and checks that the page kept it. */
 export async function fill(page: Page, target: TargetInput, text: string): Promise<FillReport> {
   let entry: Entry | undefined;
+  const hasAll = (held: string): boolean => compareEntry(text, held, entry?.field.entry) !== "lost";
   const report = await actOn(
     page,
     target,
@@ -23,9 +25,9 @@ export async function fill(page: Page, target: TargetInput, text: string): Promi
       entry = await Entry.begin(action, element, text, false);
       await entry.replace(text);
       // A mask that works on key events drops text that arrives all at once.
-      if (entry.field.entry === "plain" && (await entry.hasLost(text))) await entry.replace(text, true);
+      if (entry.field.entry === "plain" && !(await entry.holds(hasAll))) await entry.replace(text, true);
     },
-    async () => entry?.verify(text),
+    async () => entry?.verify(hasAll),
   );
   return (entry as Entry).finish(report, text);
 }
@@ -59,48 +61,43 @@ export class Entry {
     if (field.entry === "plain") await page.call(core, "selectContent", element);
     else await action.send(() => keyboard.press(keyboard.parse("ControlOrMeta+a")));
     if (!text || byKeys) await action.send(() => keyboard.press(["Backspace"]));
-    if (byKeys) return this.type(text);
+    if (byKeys) return typeText(action, text);
     if (text && (field.entry === "plain" || !(await page.call(core, "offerPaste", element, text))))
       await action.send(() => keyboard.insert(text));
   }
 
-  async type(text: string): Promise<void> {
-    const { keyboard } = this.action.page.tab;
-    for (const { segment } of new Intl.Segmenter().segment(text.replaceAll("\r\n", "\n"))) {
-      await this.action.send(() => keyboard.typeCharacter(segment));
-    }
-  }
-
-  async hasLost(expected: string): Promise<boolean> {
+  /** Reads the field back. One that has gone, as when a code submits itself, has nothing more to say against the text. */
+  async holds(isRight: (held: string) => boolean): Promise<boolean> {
     const { action, element, field } = this;
-    const now = action.isPageStill
-      ? await action.page.call(core, "readField", element, field.entry === "boxes").catch(unlessGone)
-      : undefined;
-    // A field that has gone, as when a code submits itself, is judged by what it held last.
+    if (!action.isPageStill) return true;
+    const now = await action.page.call(core, "readField", element, field.entry === "boxes").catch(unlessGone);
     this.value = now ?? this.value;
-    return now !== undefined && compareEntry(expected, now, field.entry) === "lost";
+    return now === undefined || isRight(now);
   }
 
   /** If text was lost, puts back what the field held, and fails. */
-  async verify(expected: string): Promise<void> {
-    const { action, element, field } = this;
-    if (await this.hasLost(expected)) {
-      const kept = field.isSecret ? "something else" : quote(this.value ?? "", 200);
-      if (this.value !== field.value) await this.replace(field.value);
-      const restored = (await this.hasLost(field.value)) ? "" : " It holds its old value again.";
-      await action.refreshElement();
-      throw new OrielError(
-        "no_effect",
-        `${action.element ?? element} did not keep the text: the page made it ${kept}.${restored}`,
-      );
-    }
+  async verify(isRight: (held: string) => boolean): Promise<void> {
+    const { action, field } = this;
+    const [isKept] = await Promise.all([this.holds(isRight), action.refreshElement()]);
+    if (isKept) return;
+    const outcome =
+      this.value === field.value
+        ? "nothing changed"
+        : `the page made it ${field.isSecret ? "something else" : quote(this.value ?? "", 200)}`;
+    const mustRestore = this.value !== field.value;
+    if (mustRestore) await this.replace(field.value);
+    const restored =
+      mustRestore && (await this.holds((held) => held === field.value)) ? " It holds its old value again." : "";
     await action.refreshElement();
+    throw new OrielError("no_effect", `${action.element} did not keep the text: ${outcome}.${restored}`);
   }
 
-  finish(report: ElementReport, expected: string): FillReport {
-    const value = this.value ?? expected;
-    if (compareEntry(expected, value, this.field.entry) === "reformatted")
+  /** `expected` is what the field should now hold, if that is known. */
+  finish(report: ElementReport, expected?: string): FillReport {
+    const value = this.value ?? expected ?? "";
+    if (expected !== undefined && compareEntry(expected, value, this.field.entry) === "reformatted") {
       report.events.unshift({ type: "reformatted", text: "the page reformatted the text" });
+    }
     return { ...report, value: this.field.isSecret && value && !this.action.page.options.reveal ? MASK : value };
   }
 
@@ -109,7 +106,8 @@ export class Entry {
     const { action, element } = this;
     const { page } = action;
     const boxes = await page.call(core, "countBoxes", element);
-    for (let index = 0; index < boxes && action.isPageStill; index++) {
+    for (let index = 0; index < boxes; index++) {
+      if (index >= code.length && !action.isPageStill) return;
       const character = code.charAt(index);
       const held = await page.call(core, "selectBox", element, index);
       if (character || held)

@@ -19,3 +19,11 @@ export async function actOnFocus(page: Page, perform: (action: Action) => Promis
   });
   return { element: action.elementSummary, ...report };
 }
+
+/** Types key by key. Each waits for the last, as pages move the focus and rewrite fields between keys. */
+export async function typeText(action: Action, text: string): Promise<void> {
+  const { keyboard } = action.page.tab;
+  for (const { segment } of new Intl.Segmenter().segment(text.replaceAll("\r\n", "\n"))) {
+    await action.send(() => keyboard.typeCharacter(segment));
+  }
+}

@@ -2,19 +2,26 @@ import { ignore, OrielError } from "../../protocol/errors.ts";
 import type { Point } from "../../protocol/markup.ts";
 import { ownerHandleOf } from "../discovery.ts";
 import type { PageElement } from "../element.ts";
+import type { TargetInput } from "../find.ts";
 import type { PageMessage } from "../frames.ts";
 import type { Button } from "../mouse.ts";
-import { Obstacle, type Page } from "../page.ts";
+import { Obstacle, type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
 import type { World } from "../world.ts";
-import type { Action } from "./action.ts";
+import { type Action, actOn, type ElementReport } from "./action.ts";
 
-/**
- * Scrolls an element into view, and returns a point of the main viewport where the pointer reaches it through
- * every frame. With `armed`, each document on the way guards the next press, and is added to that list.
- */
-export async function aimAt(page: Page, element: PageElement, armed?: World[]): Promise<Point> {
-  const force = page.options.force === true;
+export interface AimOptions {
+  /** If given, each document on the way guards the next press, and is added to this list. */
+  armed?: World[];
+  force?: boolean;
+}
+
+/** Scrolls an element into view, and returns a point of the main viewport where the pointer reaches it through every frame. */
+export async function aimAt(
+  page: Page,
+  element: PageElement,
+  { armed, force = page.options.force === true }: AimOptions = {},
+): Promise<Point> {
   let aim = await page.call(core, armed ? "aimAndArm" : "aim", element, force);
   armed?.push(element.world);
   let hasScrolled = aim.scrolled;
@@ -60,12 +67,12 @@ export async function click(
   };
   frames.messageWatchers.add(onMessage);
   try {
-    const point = await aimAt(page, element, armed);
+    const point = await aimAt(page, element, { armed });
     await action.send(() => mouse.click(point, button, times));
     if (page.options.force) return;
     // The guard's word travels apart from the input's receipt. A call to the page comes back after it.
     if (isHit === undefined && action.isPageStill)
-      await Promise.all(armed.map((world) => page.callIn(world, core, "disarm")));
+      await Promise.all(armed.map((world) => page.callIn(world, core, "disarm").catch(unlessGone)));
     if (isHit === false) {
       action.retract();
       throw new Obstacle(
@@ -80,4 +87,14 @@ export async function click(
     frames.messageWatchers.delete(onMessage);
     for (const world of armed) world.invoke(core, "disarm", []).catch(ignore);
   }
+}
+
+export function clickOn(page: Page, target: TargetInput, options?: ClickOptions): Promise<ElementReport> {
+  return actOn(page, target, (element, action) => click(action, element, options));
+}
+
+export async function hover(element: PageElement, action: Action): Promise<void> {
+  const { page } = action;
+  const point = await aimAt(page, element);
+  await action.send(() => page.tab.mouse.moveNow(point));
 }

@@ -29,7 +29,7 @@ export interface Field {
   isSecret: boolean;
 }
 
-function takesText(element: Element): boolean {
+export function takesText(element: Element): boolean {
   if (element instanceof HTMLInputElement)
     return !BUTTON_TYPES.test(element.type) && !(element.type in BETTER_COMMANDS);
   return element instanceof HTMLTextAreaElement || isEditingHost(element) || monacoAround(element) !== undefined;
