@@ -1,5 +1,6 @@
 import { Registry } from "../dispatch/registry.ts";
 import { batchCommands } from "./batch.ts";
+import { chatCommands } from "./chat.ts";
 import { daemonCommands } from "./daemon.ts";
 import { dialogCommands } from "./dialogs.ts";
 import { fileCommands } from "./files.ts";
@@ -17,6 +18,7 @@ import { sessionCommands } from "./sessions.ts";
 import { snapshotCommands } from "./snapshot.ts";
 import { tabCommands } from "./tabs.ts";
 import { waitCommands } from "./wait.ts";
+import { webmcpCommands } from "./webmcp.ts";
 
 export const registry = new Registry({
   See: [...navigationCommands, ...snapshotCommands, ...findCommands, ...inspectCommands],
@@ -37,7 +39,9 @@ export const registry = new Registry({
 
   "State and network": [...sessionCommands, ...daemonCommands],
 
-  "Front ends": [...mcpCommands],
+  WebMCP: [...webmcpCommands],
+
+  "Front ends": [...mcpCommands, ...chatCommands],
 
   "Set-up": [...helpCommands],
 });

@@ -5,7 +5,17 @@ import { fileChoosers } from "../browser/file-choosers.ts";
 import { fence } from "../browser/network/fence.ts";
 import { interception } from "../browser/network/interception.ts";
 import { proxy } from "../browser/network/proxy.ts";
+import { webmcp } from "../browser/webmcp/tools.ts";
 import { heldSessions } from "./holds.ts";
 
 /** Everything that hooks into sessions and their targets, in the order it is applied. */
-export const features: Feature[] = [interception, fence, proxy, heldSessions, emulation, downloads, fileChoosers];
+export const features: Feature[] = [
+  interception,
+  fence,
+  proxy,
+  heldSessions,
+  emulation,
+  downloads,
+  fileChoosers,
+  webmcp,
+];

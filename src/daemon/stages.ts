@@ -1,3 +1,4 @@
+import { announceTools } from "../browser/webmcp/catalog.ts";
 import type { Host } from "../dispatch/command.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
 import { enterSession, enterTab, nameSession, withDeadline } from "./context.ts";
@@ -5,5 +6,13 @@ import { applyPolicy, fenceSession } from "./policy.ts";
 
 /** What happens between validating a command and running it, outermost first. */
 export function stagesFor(host: Host): Stage[] {
-  return [applyPolicy(host), nameSession(host), enterSession(host), fenceSession, enterTab, withDeadline];
+  return [
+    applyPolicy(host),
+    nameSession(host),
+    enterSession(host),
+    fenceSession,
+    enterTab,
+    announceTools,
+    withDeadline,
+  ];
 }

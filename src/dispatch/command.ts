@@ -108,7 +108,7 @@ interface Declaration<Input extends z.ZodObject, Data extends object, In extends
   /** The answer when no daemon is running. Such a command never starts one. */
   withoutDaemon?(): NoInfer<Data> | Promise<NoInfer<Data>>;
   run(input: z.output<Input>, context: Contexts[In]): Data | Promise<Data>;
-  text(data: Data, input: z.output<Input>): string;
+  text(data: Data, input: z.output<Input>, globals: Globals): string;
 }
 
 export interface Command extends Declaration<z.ZodObject, object, Scope> {

@@ -88,6 +88,7 @@ export const browserFlags = z.object({
     hint: "DIR",
   }),
   cdp: flag(z.coerce.string().min(1).optional(), "Attach to a running browser", { secret: true, hint: "PORT|URL" }),
+  noWebmcp: toggle("Do not let pages offer WebMCP tools"),
   hideScrollbars: toggle("Hide scrollbars. Default: true"),
 });
 

@@ -35,7 +35,7 @@ export class Pipeline {
       const scope = call.command.scopeFor?.(call.input);
       if (scope) call.command = { ...call.command, scope };
       const data = await this.runFrom(0, call);
-      return bounded(call, finish(call, { data, text: call.command.text(data, call.input) }));
+      return bounded(call, finish(call, { data, text: call.command.text(data, call.input, call.globals) }));
     } catch (thrown) {
       const error = OrielError.from(thrown);
       if (error.code === "internal") console.error(invocation.command.name, thrown);

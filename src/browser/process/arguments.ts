@@ -68,7 +68,7 @@ export function chromeArguments(flags: BrowserFlags, profile: string, isShell: b
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     `--user-data-dir=${profile}`,
     ...extra,
-    merged("--enable-features=", ENABLED_FEATURES),
+    merged("--enable-features=", flags.noWebmcp ? ENABLED_FEATURES : [...ENABLED_FEATURES, "WebMCP"]),
     merged("--disable-features=", DISABLED_FEATURES),
     merged("--js-flags=", V8_FLAGS),
   ];
