@@ -16,6 +16,8 @@ export function describeDialog({ type, message }: Dialog): string {
 /** A tab's JavaScript dialogs. Those with nothing to decide are accepted; the others block the page until answered. */
 export class Dialogs {
   open?: Dialog;
+  /** A person has the tab, and answers every dialog. */
+  isAttended = false;
 
   constructor(private readonly tab: Tab) {
     tab.cdp.on("Page.javascriptDialogOpening", ({ type, message, defaultPrompt }) =>
@@ -33,14 +35,15 @@ export class Dialogs {
   private onOpened(dialog: Dialog): void {
     const { tab } = this;
     const details = { type: "dialog", dialogType: dialog.type, message: dialog.message };
-    if ((dialog.type === "alert" || dialog.type === "beforeunload") && !tab.session.flags.noAutoDialog) {
+    const hasNothingToDecide = dialog.type === "alert" || dialog.type === "beforeunload";
+    if (hasNothingToDecide && !tab.session.flags.noAutoDialog && !this.isAttended) {
       tab.cdp.send("Page.handleJavaScriptDialog", { accept: true }).catch(ignore);
       tab.report({ ...details, text: `${describeDialog(dialog)} was accepted` });
       return;
     }
     this.open = dialog;
     const text = `${describeDialog(dialog)} is open. Answer with \`oriel dialog accept${dialog.type === "prompt" ? " TEXT" : ""}\` or \`oriel dialog dismiss\`.`;
-    tab.report({ ...details, text });
+    tab.report({ ...details, text: this.isAttended ? `${describeDialog(dialog)} was shown to the person` : text });
     tab.block(new OrielError("dialog_open", text));
   }
 

@@ -10,6 +10,8 @@ export interface Viewport {
   scale: number;
   /** Lays pages out as a phone does, by their viewport meta tag. */
   mobile: boolean;
+  /** Draws the page this many times as large. A screencast ignores `scale`, and is sharp only so. */
+  magnification?: number;
 }
 
 /** What a session pretends to be. It is plain JSON. */
@@ -55,8 +57,14 @@ export function lendViewport(tab: Tab): ViewportLoan {
 }
 
 function sendViewport(tab: Tab): Promise<unknown> {
-  const { width, height, scale, mobile } = viewportOf(tab);
-  return tab.cdp.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: scale, mobile });
+  const { width, height, scale, mobile, magnification = 1 } = viewportOf(tab);
+  const metrics = { width, height, deviceScaleFactor: scale, mobile };
+  if (magnification === 1) return tab.cdp.send("Emulation.setDeviceMetricsOverride", metrics);
+  const drawn = { width: Math.round(width * magnification), height: Math.round(height * magnification) };
+  return Promise.all([
+    tab.cdp.send("Emulation.setDeviceMetricsOverride", { ...metrics, scale: magnification, dontSetVisibleSize: true }),
+    tab.cdp.send("Emulation.setVisibleSize", drawn),
+  ]);
 }
 
 export const emulation: Feature = {

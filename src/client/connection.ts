@@ -1,4 +1,4 @@
-import { OrielError } from "../protocol/errors.ts";
+import { ignore, OrielError } from "../protocol/errors.ts";
 import { LineReader, LineWriter } from "../protocol/lines.ts";
 import { fromRpcError, type Params, type RequestId, type RpcReply } from "../protocol/messages.ts";
 import { socketLocation } from "../protocol/paths.ts";
@@ -61,7 +61,11 @@ export class Connection {
     this.socket?.end();
   }
 
-  private receive({ id, result, error }: RpcReply): void {
+  private receive({ id, result, error, params }: RpcReply & { params?: { text: string } }): void {
+    if (params) {
+      Bun.write(Bun.stderr, `note: ${params.text}\n`).catch(ignore);
+      return;
+    }
     // A request too large to read is answered without an id. Requests are read in order.
     const answered = id ?? [...this.waiting.keys()].at(-1) ?? null;
     const reply = this.waiting.get(answered);

@@ -19,6 +19,7 @@ import { snapshotCommands } from "./snapshot.ts";
 import { tabCommands } from "./tabs.ts";
 import { waitCommands } from "./wait.ts";
 import { webmcpCommands } from "./webmcp.ts";
+import { windowCommands } from "./window.ts";
 
 export const registry = new Registry({
   See: [...navigationCommands, ...snapshotCommands, ...findCommands, ...inspectCommands],
@@ -40,6 +41,8 @@ export const registry = new Registry({
   "State and network": [...sessionCommands, ...daemonCommands],
 
   WebMCP: [...webmcpCommands],
+
+  "With a person": [...windowCommands],
 
   "Front ends": [...mcpCommands, ...chatCommands],
 

@@ -9,11 +9,12 @@ import { within } from "../protocol/deadline.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { isNewer, type Outcome, type Params, thisBuild } from "../protocol/messages.ts";
 import { socketLocation } from "../protocol/paths.ts";
+import { isAnyHeld } from "../window/holding.ts";
 import { features } from "./features.ts";
 import { releaseLock } from "./lock.ts";
 import { startLog } from "./log.ts";
 import { answerMethod } from "./methods.ts";
-import { listen } from "./server.ts";
+import { listen, type Tell } from "./server.ts";
 import { stagesFor } from "./stages.ts";
 
 const DEFAULT_IDLE_MS = 3_600_000;
@@ -40,7 +41,7 @@ export class Daemon implements Host {
     process.on("unhandledRejection", (error) => console.error("unhandled", error));
     process.on("uncaughtException", (error) => console.error("uncaught", error));
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => this.stop(signal));
-    this.server = listen((method, params, signal) => this.handle(method, params, signal));
+    this.server = listen((...request) => this.handle(...request));
     this.watchForIdleness();
     console.error(`started ${BUILD_VERSION}, pid ${process.pid}`);
     void sweepTemporaryFolder();
@@ -55,12 +56,12 @@ export class Daemon implements Host {
     return this.stopped;
   }
 
-  private async handle(method: string, params: Params, signal: AbortSignal): Promise<unknown> {
+  private async handle(method: string, params: Params, signal: AbortSignal, tell: Tell): Promise<unknown> {
     const clientBuild = params.build ? buildSchema.safeParse(params.build).data : undefined;
     if (!this.isLeaving && clientBuild && isNewer(clientBuild, thisBuild())) void this.makeWay(clientBuild.version);
     if (this.isLeaving) throw new OrielError("daemon_outdated", "this daemon is stopping. Send the request again.");
 
-    const answer = answerMethod(this, method, params, signal);
+    const answer = answerMethod(this, method, params, signal, tell);
     this.running.add(answer);
     try {
       return await answer;
@@ -80,6 +81,7 @@ export class Daemon implements Host {
   private watchForIdleness(): void {
     const idleMs = Number(process.env.ORIEL_IDLE_TIMEOUT) || DEFAULT_IDLE_MS;
     const check = (): void => {
+      if (isAnyHeld()) this.lastUsedAt = Date.now();
       if (this.running.size === 0 && Date.now() - this.lastUsedAt >= idleMs) void this.stop("idle");
       else if (!existsSync(socketLocation().path)) void this.stop("its socket was deleted");
     };

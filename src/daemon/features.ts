@@ -6,6 +6,7 @@ import { fence } from "../browser/network/fence.ts";
 import { interception } from "../browser/network/interception.ts";
 import { proxy } from "../browser/network/proxy.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
+import { shownTabs } from "../window/hooks.ts";
 import { heldSessions } from "./holds.ts";
 
 /** Everything that hooks into sessions and their targets, in the order it is applied. */
@@ -18,4 +19,5 @@ export const features: Feature[] = [
   downloads,
   fileChoosers,
   webmcp,
+  shownTabs,
 ];

@@ -8,6 +8,7 @@ import { OrielError } from "../protocol/errors.ts";
 import { dataWithNotes, failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import { asksForJson, toPrintout } from "../protocol/printout.ts";
 import { holdSchema, holdSession } from "./holds.ts";
+import type { Tell } from "./server.ts";
 
 const callerSchema = z.object({
   cwd: z.string().startsWith("/").default("/"),
@@ -22,10 +23,16 @@ const callSchema = z.union([
 ]);
 
 /** The socket's methods: `cli` for the CLI, `call` and `hold` for other front ends, and a command's name. */
-export async function answerMethod(host: Host, method: string, params: Params, signal: AbortSignal): Promise<unknown> {
+export async function answerMethod(
+  host: Host,
+  method: string,
+  params: Params,
+  signal: AbortSignal,
+  tell: Tell,
+): Promise<unknown> {
   const execute = async (read: () => Invocation, { cwd, env, stdin, fence }: Caller): Promise<Outcome> => {
     try {
-      return await host.execute(read(), { cwd, env, stdin, fence, signal });
+      return await host.execute(read(), { cwd, env, stdin, fence, signal, tell: method === "cli" ? tell : undefined });
     } catch (error) {
       return failedOutcome(OrielError.from(error));
     }

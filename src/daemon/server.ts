@@ -14,7 +14,8 @@ const requestSchema = z.object({
   params: z.record(z.string(), z.unknown()).default({}),
 });
 
-export type Handler = (method: string, params: Params, signal: AbortSignal) => Promise<unknown>;
+export type Tell = (text: string) => void;
+export type Handler = (method: string, params: Params, signal: AbortSignal, tell: Tell) => Promise<unknown>;
 
 /** One client: JSON-RPC lines in, and replies out in whatever order they are ready. */
 class Peer {
@@ -76,7 +77,8 @@ class Peer {
     const request = { id, method, controller: new AbortController() };
     this.running.add(request);
     try {
-      const result = await this.handle(method, params, request.controller.signal);
+      const tell: Tell = (text) => this.writer.send({ jsonrpc: "2.0", method: "note", params: { text } });
+      const result = await this.handle(method, params, request.controller.signal, tell);
       if (id !== undefined) this.writer.send({ jsonrpc: "2.0", id, result });
     } catch (error) {
       if (id !== undefined) this.fail(id, OrielError.from(error));

@@ -1,6 +1,7 @@
 import { announceTools } from "../browser/webmcp/catalog.ts";
 import type { Host } from "../dispatch/command.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
+import { yieldToPerson } from "../window/hooks.ts";
 import { enterSession, enterTab, nameSession, withDeadline } from "./context.ts";
 import { applyPolicy, fenceSession } from "./policy.ts";
 
@@ -12,6 +13,7 @@ export function stagesFor(host: Host): Stage[] {
     enterSession(host),
     fenceSession,
     enterTab,
+    yieldToPerson,
     announceTools,
     withDeadline,
   ];

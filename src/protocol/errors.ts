@@ -44,6 +44,7 @@ export const ERROR_CODES = {
   no_such_tab: [FAILED, "The tab does not exist, or has closed"],
   no_markdown: [FAILED, "The site does not offer the page as Markdown, or has no llms.txt"],
   not_allowed: [FAILED, "The address is outside --allowed-domains"],
+  no_viewer: [ENVIRONMENT, "No window could be opened, and nobody has opened the printed address"],
   not_editable: [FAILED, "The element is read-only, or takes no text"],
   not_found: [FAILED, "Nothing matches the target"],
   port_unavailable: [ENVIRONMENT, "The port cannot be listened on"],

@@ -1,0 +1,105 @@
+// Runs in each document of a tab while a person holds it, and tells the daemon what a screencast cannot.
+
+import { chordOf, isPlainKey } from "../window/chord.ts";
+import { focusedElement } from "./core/dom.ts";
+import { offerPaste } from "./core/fields.ts";
+import { codeBoxesAround, isSecretField } from "./core/secrets.ts";
+import { watchControls } from "./person/controls.ts";
+import { watchCursor } from "./person/cursor.ts";
+import { type Ears, earsUntil, subjectOf } from "./person/listen.ts";
+import { PERMISSION_EVENTS, tell } from "./person/messages.ts";
+
+export { choose, describeOpenControl } from "./person/controls.ts";
+
+let attending: AbortController | undefined;
+
+export function attend(isStreamed: boolean): void {
+  attending?.abort();
+  attending = new AbortController();
+  const { signal } = attending;
+  const ears = earsUntil(signal);
+  watchSecrets(ears);
+  if (window === top) watchTitle(ears, signal);
+  if (!isStreamed) return;
+  watchControls(ears);
+  watchCursor(ears);
+  watchCopying(ears);
+  watchFreeKeys(ears);
+  const ask = (event: Event): void => tell({ type: "permission", name: String((event as CustomEvent).detail) });
+  addEventListener(PERMISSION_EVENTS.asked, ask, { signal });
+}
+
+export function leave(): void {
+  attending?.abort();
+  dispatchEvent(new Event(PERMISSION_EVENTS.left));
+}
+
+export function resumeAfterPermission(name: string): void {
+  dispatchEvent(new Event(`${PERMISSION_EVENTS.answered}-${name}`));
+}
+
+/** Whether the page took the paste itself. */
+export function paste(text: string): boolean {
+  const focused = focusedElement() ?? document.documentElement;
+  if (isSecretField(focused)) tell({ type: "secret", value: text, isFinished: true });
+  return offerPaste(focused, text);
+}
+
+export function seek(text: string, isBackwards: boolean): boolean {
+  const searchable = window as unknown as { find(...args: [string, boolean, boolean, boolean]): boolean };
+  const [matchesCase, wraps] = [text !== text.toLowerCase(), true];
+  return searchable.find(text, matchesCase, isBackwards, wraps);
+}
+
+function watchSecrets({ early }: Ears): void {
+  for (const type of ["input", "change"] as const) {
+    early(type, (event) => {
+      const field = subjectOf(event);
+      if (!(field instanceof HTMLInputElement && isSecretField(field))) return;
+      const boxes = codeBoxesAround(field);
+      const value = boxes.length > 0 ? boxes.map((box) => box.value).join("") : field.value;
+      tell({ type: "secret", value, isFinished: type === "change" });
+    });
+  }
+  // The page may read the field and empty it at this key, with no change event.
+  early("keydown", (event) => {
+    const field = subjectOf(event);
+    if (event.key === "Enter" && field instanceof HTMLInputElement && isSecretField(field))
+      tell({ type: "secret", value: field.value, isFinished: true });
+  });
+}
+
+function watchTitle({ early }: Ears, signal: AbortSignal): void {
+  let told: string | undefined;
+  const check = (): void => {
+    if (document.title !== told) tell({ type: "title", title: document.title });
+    told = document.title;
+  };
+  const observer = new MutationObserver(check);
+  const watch = (): void => {
+    if (document.head) observer.observe(document.head, { subtree: true, childList: true, characterData: true });
+    check();
+  };
+  watch();
+  early("DOMContentLoaded", watch);
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+function watchCopying({ late }: Ears): void {
+  for (const type of ["copy", "cut"] as const) {
+    late(type, (event) => {
+      const field = focusedElement();
+      if (!event.isTrusted || (field instanceof HTMLInputElement && field.type === "password")) return;
+      const text = event.defaultPrevented ? event.clipboardData?.getData("text/plain") : String(getSelection());
+      if (text) tell({ type: "copy", text });
+    });
+  }
+}
+
+function watchFreeKeys({ late }: Ears): void {
+  late("keydown", (event) => {
+    const isFree = focusedElement()?.matches(":is(body, a, button, summary):read-only") ?? true;
+    if (event.isTrusted && isFree && isPlainKey(event) && !event.defaultPrevented)
+      tell({ type: "key", chord: chordOf(event) });
+  });
+}

@@ -1,0 +1,93 @@
+import { setValue } from "../core/fields.ts";
+import { describe } from "../view/tokens.ts";
+import { type Ears, subjectOf } from "./listen.ts";
+import { tell } from "./messages.ts";
+
+// A select's list and an input's picker are windows of their own, which a screencast leaves out.
+
+const DATE_TYPES = ["date", "datetime-local", "month", "week", "time"];
+const PICKER_ATTRIBUTES = ["min", "max", "step"];
+/** The width of the icon at the end of a date field, in ems. The rest of the field is for typing. */
+const ICON_EMS = 1.7;
+
+let openControl: HTMLSelectElement | HTMLInputElement | undefined;
+let offered: HTMLOptionElement[] = [];
+
+export function watchControls({ late }: Ears): void {
+  late("mousedown", (event) => {
+    const subject = subjectOf(event);
+    if (event.isTrusted && event.button === 0 && isDropDown(subject)) replace(event, subject);
+  });
+  late("click", (event) => {
+    const subject = subjectOf(event);
+    if (hasPicker(subject) && (subject.type === "color" || isOnIcon(event, subject))) replace(event, subject);
+  });
+  late("keydown", (event) => {
+    const subject = subjectOf(event);
+    const opens = event.key === " " || event.key === "F4" || (event.altKey && /^Arrow(?:Up|Down)$/.test(event.key));
+    if (!event.isTrusted) return;
+    if (isDropDown(subject) ? opens || event.key === "Enter" : opens && hasPicker(subject))
+      replace(event, subject as HTMLSelectElement | HTMLInputElement);
+  });
+}
+
+function isDropDown(element: Element | undefined): element is HTMLSelectElement {
+  if (!(element instanceof HTMLSelectElement) || element.multiple || element.size > 1) return false;
+  // A select that the page has restyled draws its list in the page.
+  return !element.matches(":disabled") && getComputedStyle(element, "::picker(select)").appearance !== "base-select";
+}
+
+function hasPicker(element: Element | undefined): element is HTMLInputElement {
+  if (!(element instanceof HTMLInputElement) || element.readOnly || element.matches(":disabled")) return false;
+  return element.type === "color" || DATE_TYPES.includes(element.type);
+}
+
+function isOnIcon({ clientX, detail }: MouseEvent, input: HTMLInputElement): boolean {
+  const { left, right } = input.getBoundingClientRect();
+  const { direction, fontSize, paddingInlineEnd, borderInlineEndWidth } = getComputedStyle(input);
+  const fromEnd = direction === "rtl" ? clientX - left : right - clientX;
+  const reach =
+    Number.parseFloat(fontSize) * ICON_EMS +
+    Number.parseFloat(paddingInlineEnd) +
+    Number.parseFloat(borderInlineEndWidth);
+  return detail > 0 && fromEnd >= 0 && fromEnd <= reach;
+}
+
+function replace(event: Event, control: HTMLSelectElement | HTMLInputElement): void {
+  if (event.defaultPrevented || !navigator.userActivation.isActive) return;
+  event.preventDefault();
+  control.focus();
+  openControl = control;
+  if (control instanceof HTMLInputElement) {
+    const limits = PICKER_ATTRIBUTES.filter((name) => control.hasAttribute(name));
+    const attributes = Object.fromEntries(limits.map((name) => [name, control.getAttribute(name) ?? ""]));
+    const { type, value } = control;
+    tell({ type: "control", prompt: { kind: "picker", attributes: { type, value, ...attributes } } });
+    return;
+  }
+  offered = [...control.options].filter((option) => getComputedStyle(option).display !== "none");
+  const choices = offered.map((option) => ({
+    label: option.label,
+    group: option.closest("optgroup")?.label ?? "",
+    isDisabled: option.matches(":disabled"),
+  }));
+  const selected = offered.findIndex((option) => option.selected);
+  tell({ type: "control", prompt: { kind: "select", choices, selected } });
+}
+
+export function describeOpenControl(): string {
+  return describe(openControl as Element);
+}
+
+/** `value` is a picker's, or the number of a choice. */
+export function choose(value: string): void {
+  if (openControl instanceof HTMLInputElement) {
+    if (openControl.value !== value) setValue(openControl, value);
+    return;
+  }
+  const option = offered[Number(value)];
+  if (!openControl || !option || option.selected) return;
+  // Not by value, which two options may share.
+  option.selected = true;
+  for (const type of ["input", "change"]) openControl.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}

@@ -1,0 +1,28 @@
+import type { Tab } from "../browser/tab.ts";
+import type { TabWindow } from "./window.ts";
+
+// Which tabs a person has. It loads at every start, so it imports nothing of the window itself.
+
+/** The window of each shown tab, and of each popup that a window has followed. */
+export const windows = new Map<Tab, TabWindow>();
+
+/** Told when a person starts or stops holding a tab. */
+export const holdWatchers = new Set<(tab: Tab, isHeld: boolean) => void>();
+
+const held = new Set<Tab>();
+
+/** A person has the tab open in a window, or has been asked to. The agent's actions on it are refused. */
+export function isHeld(tab: Tab): boolean {
+  return held.has(tab);
+}
+
+export function setHeld(tab: Tab, isNowHeld: boolean): void {
+  if (isNowHeld === held.has(tab)) return;
+  if (isNowHeld) held.add(tab);
+  else held.delete(tab);
+  for (const watcher of holdWatchers) watcher(tab, isNowHeld);
+}
+
+export function isAnyHeld(): boolean {
+  return held.size > 0;
+}

@@ -1,0 +1,50 @@
+import type { Protocol } from "puppeteer-core";
+import { lendViewport, type ViewportLoan } from "../browser/emulation.ts";
+import type { Tab } from "../browser/tab.ts";
+import { ignore } from "../protocol/errors.ts";
+import type { Link } from "./link.ts";
+import type { Size } from "./messages.ts";
+
+const JPEG_QUALITY = 90;
+
+/** A tab's pixels, at the size of a viewer. */
+export class Screen {
+  private readonly loan: ViewportLoan;
+  private link?: Link;
+
+  constructor(private readonly tab: Tab) {
+    this.loan = lendViewport(tab);
+  }
+
+  /** Zoom works as a browser's does: the page gets fewer CSS pixels, each of more device pixels. */
+  fit({ width, height, pixelRatio }: Size, zoom: number): void {
+    const scale = pixelRatio * zoom;
+    const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side / zoom)));
+    this.loan.resize({ width: across, height: down, scale, magnification: scale, mobile: false }).catch(ignore);
+  }
+
+  streamTo(link: Link | undefined): void {
+    if (link === this.link) return;
+    const { cdp } = this.tab;
+    if (this.link) {
+      this.link.offerFrame(undefined);
+      cdp.off("Page.screencastFrame", this.onFrame);
+      cdp.send("Page.stopScreencast").catch(ignore);
+    }
+    this.link = link;
+    if (!link) return;
+    cdp.on("Page.screencastFrame", this.onFrame);
+    cdp.send("Page.startScreencast", { format: "jpeg", quality: JPEG_QUALITY }).catch(ignore);
+  }
+
+  release(): Promise<unknown> {
+    this.streamTo(undefined);
+    return this.loan.restore();
+  }
+
+  // Chrome skips frames while it waits for an answer, perhaps the last one. So it never waits: the link drops them.
+  private readonly onFrame = ({ data, sessionId }: Protocol.Page.ScreencastFrameEvent): void => {
+    this.tab.cdp.send("Page.screencastFrameAck", { sessionId }).catch(ignore);
+    this.link?.offerFrame(data);
+  };
+}

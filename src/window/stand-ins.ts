@@ -1,0 +1,178 @@
+import { mkdirSync } from "node:fs";
+import { basename } from "node:path";
+import permissionHooks from "page-script:permission-hooks";
+import type { Protocol } from "puppeteer-core";
+import type { CDPSession } from "../browser/cdp.ts";
+import { PageElement } from "../browser/element.ts";
+import type { Frame } from "../browser/frames.ts";
+import { boxInViewport } from "../browser/geometry.ts";
+import { makeTemporaryFolder } from "../browser/process/spawn.ts";
+import type { Tab } from "../browser/tab.ts";
+import type { Wish } from "../injected/person/messages.ts";
+import { ignore, messageOf } from "../protocol/errors.ts";
+import type { Answer, ChosenFile, Prompt } from "./messages.ts";
+import { person, withPage } from "./person-script.ts";
+import type { TabWindow } from "./window.ts";
+
+export const PERMISSION_HOOKS = `void ${permissionHooks}`;
+
+const PERMISSIONS: Record<string, string> = {
+  geolocation: "know your location",
+  notifications: "show notifications",
+  camera: "use your camera",
+  microphone: "use your microphone",
+};
+
+/** Has the viewer draw what a hidden browser cannot: dialogs, lists, pickers, file choosers and y/n questions. */
+export class StandIns {
+  private readonly released = new AbortController();
+  private readonly undo: (() => unknown)[] = [];
+  /** The person's y or n, by what was asked, so that nothing is asked twice. */
+  private readonly decisions = new Map<string, Promise<boolean>>();
+  private dialog = new AbortController();
+  private document = new AbortController();
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly window: TabWindow,
+  ) {
+    const { cdp, dialogs, loading } = tab;
+    dialogs.isAttended = true;
+    this.listen(cdp, "Page.javascriptDialogOpening", ({ url }) => this.askDialog(url));
+    this.listen(cdp, "Page.javascriptDialogClosed", () => this.dialog.abort());
+    this.listen(cdp, "Page.frameNavigated", ({ frame }) => {
+      if (frame.parentId) return;
+      this.document.abort();
+      this.document = new AbortController();
+    });
+    this.listen(cdp, "Security.certificateError", (event) => this.askCertificate(event));
+    cdp.send("Security.enable").catch(ignore);
+    // Unlike the call that replaces it, this one asks about each address.
+    cdp.send("Security.setOverrideCertificateErrors", { override: true }).catch(ignore);
+    this.undo.push(() => cdp.send("Security.disable"));
+    if (loading.failure?.includes("ERR_CERT_")) cdp.send("Page.reload").catch(ignore);
+    queueMicrotask(() => this.askDialog(tab.url).catch(ignore));
+  }
+
+  watch(cdp: CDPSession): void {
+    this.listen(cdp, "Page.fileChooserOpened", (event) => this.askFiles(cdp, event));
+    cdp.send("Page.setInterceptFileChooserDialog", { enabled: true }).catch(ignore);
+    this.undo.push(() => cdp.send("Page.setInterceptFileChooserDialog", { enabled: false }));
+  }
+
+  release(): Promise<unknown> {
+    this.tab.dialogs.isAttended = false;
+    this.released.abort();
+    return Promise.allSettled(this.undo.map((step) => step()));
+  }
+
+  /** Answers what the page script has asked for. */
+  async offer(wish: Wish, frame: Frame): Promise<void> {
+    const { tab } = this;
+    const { world } = frame;
+    if (!world) return;
+    if (wish.type === "permission") {
+      await this.askPermission(wish.name, frame);
+      await withPage(tab, (page) => page.callIn(world, person, "resumeAfterPermission", wish.name));
+      return;
+    }
+    const box = await withPage(tab, async (page) =>
+      boxInViewport(page, new PageElement(world, await page.callIn(world, person, "describeOpenControl"))),
+    );
+    const value = await this.ask({ ...wish.prompt, box }, this.document.signal);
+    if (typeof value === "string") await withPage(tab, (page) => page.callIn(world, person, "choose", value));
+  }
+
+  private ask(prompt: Prompt, ...until: AbortSignal[]): Promise<Answer | undefined> {
+    return this.window.prompts.ask(prompt, AbortSignal.any([this.released.signal, ...until]));
+  }
+
+  private decide(source: string, text: string): Promise<boolean> {
+    const key = `${source} ${text}`;
+    const decision =
+      this.decisions.get(key) ?? this.ask({ kind: "confirm", source, text }).then((value) => typeof value === "string");
+    this.decisions.set(key, decision);
+    return decision;
+  }
+
+  private async askDialog(url: string): Promise<void> {
+    const { dialogs } = this.tab;
+    if (!dialogs.open) return;
+    const { type, message, defaultPrompt = "" } = dialogs.open;
+    const source = sourceOf(url);
+    const text = type === "beforeunload" ? "Leave this page? Changes that you made may be lost." : message;
+    this.dialog = new AbortController();
+    const value = await this.ask(
+      type === "prompt"
+        ? { kind: "text", source, text, value: defaultPrompt }
+        : { kind: type === "alert" ? "alert" : "confirm", source, text },
+      this.dialog.signal,
+    );
+    if (value !== undefined) await dialogs.answer(value !== null, typeof value === "string" ? value : undefined);
+  }
+
+  private async askCertificate({ eventId, errorType, requestURL }: Protocol.Security.CertificateErrorEvent) {
+    const text = `Its certificate is not trusted (${errorType}), so others could read what you send. Go on anyway?`;
+    const action = (await this.decide(sourceOf(requestURL), text)) ? "continue" : "cancel";
+    // A "no" is for this try only, so that a reload asks again.
+    if (action === "cancel") this.decisions.delete(`${sourceOf(requestURL)} ${text}`);
+    await this.tab.cdp.send("Security.handleCertificateError", { eventId, action });
+  }
+
+  private async askPermission(name: string, frame: Frame): Promise<void> {
+    const origin = URL.parse(frame.url)?.origin;
+    if (!Object.hasOwn(PERMISSIONS, name) || !origin?.startsWith("http")) return;
+    const isAllowed = await this.decide(sourceOf(frame.url), `Let this site ${PERMISSIONS[name]}?`);
+    if (this.released.signal.aborted) return;
+    const { browser, contextId } = this.tab.session;
+    await browser.connection
+      .send("Browser.setPermission", {
+        permission: { name },
+        setting: isAllowed ? "granted" : "denied",
+        origin: URL.parse(this.tab.url)?.origin,
+        embeddedOrigin: origin,
+        browserContextId: contextId,
+      })
+      .catch(ignore);
+  }
+
+  private async askFiles(cdp: CDPSession, { backendNodeId, mode, frameId }: Protocol.Page.FileChooserOpenedEvent) {
+    if (backendNodeId === undefined) return;
+    const { attributes = [] } = (await cdp.send("DOM.describeNode", { backendNodeId })).node;
+    const accept = attributes.find((_, index) => index % 2 === 1 && attributes[index - 1] === "accept") ?? "";
+    const source = sourceOf(this.tab.frames.get(frameId)?.url ?? "");
+    const multiple = mode === "selectMultiple";
+    const chosen = await this.ask({ kind: "files", source, multiple, accept }, this.document.signal);
+    if (!Array.isArray(chosen)) return;
+    try {
+      await cdp.send("DOM.setFileInputFiles", { backendNodeId, files: await store(chosen) });
+    } catch (error) {
+      this.window.tell({ type: "notice", text: `The page did not get the file: ${messageOf(error)}` });
+    }
+  }
+
+  private listen<Name extends keyof Events>(cdp: CDPSession, name: Name, handle: (event: Events[Name]) => unknown) {
+    const listener = (event: unknown): void => void Promise.try(handle, event as Events[Name]).catch(ignore);
+    cdp.on(name, listener);
+    this.undo.push(() => cdp.off(name, listener));
+  }
+}
+
+type Events = import("puppeteer-core").CDPSessionEvents;
+
+function sourceOf(url: string): string {
+  return URL.parse(url)?.host || "This page";
+}
+
+/** The viewer may be on another machine, so it sends the bytes. The page reads them later, so they stay on disk. */
+function store(files: ChosenFile[]): Promise<string[]> {
+  const root = makeTemporaryFolder("chosen");
+  return Promise.all(
+    files.map(async ({ name, base64 }, index) => {
+      mkdirSync(`${root}/${index}`, { mode: 0o700 });
+      const path = `${root}/${index}/${basename(name).replace(/^\.{0,2}$/, "file")}`;
+      await Bun.write(path, Buffer.from(base64, "base64"));
+      return path;
+    }),
+  );
+}
