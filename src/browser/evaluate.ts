@@ -30,7 +30,7 @@ export async function evaluate(page: Page, js: string, frame: Frame = page.frame
       }),
     );
   };
-  page.tab.lastView = undefined;
+  if (page.tab.lastView) page.tab.lastView.isStale = true;
   page.deadline.explain(() => {
     void stopIfHung(frame);
     return new OrielError(

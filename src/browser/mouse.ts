@@ -21,9 +21,9 @@ export class Mouse {
     return this.send({ type: "mouseMoved", button: [...this.held][0] ?? "none" });
   }
 
-  /** Chrome holds a move back until the next frame, unless other input comes after it. This sends some that does nothing. */
+  /** Chrome holds a move back until the next frame, unless other input comes after it. This sends the release of no key, which the guard swallows. */
   moveNow(point: Point): Promise<unknown> {
-    return Promise.all([this.move(point), this.cdp.send("Input.dispatchKeyEvent", { type: "char" })]);
+    return Promise.all([this.move(point), this.cdp.send("Input.dispatchKeyEvent", { type: "keyUp" })]);
   }
 
   down(button: Button, clickCount = 1): Promise<unknown> {

@@ -15,6 +15,8 @@ export interface View extends Lines {
   title: string;
   /** The documents that it was read from, the outermost first. */
   worlds: World[];
+  /** A script has run since, and may have set a value, which no observer sees. */
+  isStale?: boolean;
 }
 
 /** One hung frame must not hold up the page around it. */
@@ -37,7 +39,7 @@ export async function readView(
 
 /** The tab's view now, which is the last one if nothing has changed since. */
 export async function currentView(page: Page): Promise<View> {
-  const { lastView } = page.tab;
+  const lastView = page.tab.lastView?.isStale ? undefined : page.tab.lastView;
   const checks = lastView?.worlds.map(
     (world) => world.frame.world === world && page.callIn(world, core, "isViewCurrent").catch(ignore),
   );

@@ -1,3 +1,4 @@
+import { clipboardAccess } from "../browser/actions/clipboard.ts";
 import { downloads } from "../browser/downloads.ts";
 import { emulation } from "../browser/emulation.ts";
 import type { Feature } from "../browser/feature.ts";
@@ -18,6 +19,7 @@ export const features: Feature[] = [
   emulation,
   downloads,
   fileChoosers,
+  clipboardAccess,
   webmcp,
   shownTabs,
 ];

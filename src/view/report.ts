@@ -11,6 +11,7 @@ import { clip, count, head, quote } from "../protocol/wording.ts";
 import { type Change, compareViews, readingOf, sharedEnds, withoutFocus } from "./changes.ts";
 import { fold } from "./fold.ts";
 import type { Refs } from "./refs.ts";
+import { withoutRegrouping } from "./regrouping.ts";
 
 /** A first screen goes on past the viewport to this many characters, as that often saves a second look. */
 export const FIRST_SCREEN = 2500;
@@ -40,7 +41,7 @@ export function firstScreen(view: Lines, refs: Refs, budget: number, enough = bu
  */
 export function reportChanges(before: string[], after: string[], refs: Refs, told?: Handle): string[] | undefined {
   const { changes, touched } = compareViews(before, after);
-  const entries = toEntries(changes, after, refs, told);
+  const entries = toEntries(withoutRegrouping(changes), after, refs, told);
   const fits = entries.reduce((size, entry) => size + entry.size, 0) <= REPORT_BUDGET;
   const newLines = changes.filter(({ kind }) => kind === "added" || kind === "edited").length;
   const hadMostRemoved = changes.filter(({ kind }) => kind === "removed").length > Math.max(before.length * 0.6, 8);

@@ -147,7 +147,10 @@ export class Action {
     // The element is shown as it was acted on. The report then brings the agent up to date.
     this.elementSummary = this.element?.summary();
 
-    const events = [...activity.events(), ...tab.takeEvents()];
+    // A tab that opened only to download a file has been closed again.
+    const isNews = ({ type, tabId }: TabEvent): boolean =>
+      type !== "popup" || page.session.tabs.find(String(tabId)) !== undefined;
+    const events = [...activity.events(), ...tab.takeEvents().filter(isNews)];
     if (hasMoved) events.push(arrival(tab, after?.title, activity.hasNavigated));
     if (tab.isClosed) events.push({ type: "closed", text: `tab ${tab.id} closed itself`, tabId: tab.id });
     // `dialog accept` reports against the view from before the dialog.

@@ -1,4 +1,6 @@
-import { OrielError } from "../../protocol/errors.ts";
+import { ignore, OrielError } from "../../protocol/errors.ts";
+import type { Feature } from "../feature.ts";
+import { hasWindows } from "../file-choosers.ts";
 import { findFocus } from "../focus.ts";
 import type { Page } from "../page.ts";
 import { acting } from "./script.ts";
@@ -17,3 +19,16 @@ export async function useClipboard(page: Page, text?: string): Promise<string> {
   }
   return result ?? "";
 }
+
+/** A browser with windows lets a page's Copy button work. A hidden one has to be told to. */
+export const clipboardAccess: Feature = {
+  sessionStarted({ browser, contextId, launch }) {
+    const request = {
+      permission: { name: "clipboard-write" },
+      setting: "granted",
+      browserContextId: contextId,
+    } as const;
+    if (!hasWindows(launch)) browser.connection.send("Browser.setPermission", request).catch(ignore);
+    return undefined;
+  },
+};

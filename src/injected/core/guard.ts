@@ -19,9 +19,14 @@ function inspect(event: Event): void {
   event.stopImmediatePropagation();
 }
 
+function swallowEmptyKey(event: KeyboardEvent): void {
+  if (event.isTrusted && event.key === "" && event.keyCode === 0) event.stopImmediatePropagation();
+}
+
 /** Called before the page's scripts run, so that these listeners come first. */
 export function installGuard(): void {
   for (const type of GUARDED) addEventListener(type, inspect, { capture: true });
+  addEventListener("keyup", swallowEmptyKey, { capture: true });
 }
 
 /** With no target, every press is a miss: the target is in a frame below this document. */

@@ -1,0 +1,72 @@
+import { expect, test } from "bun:test";
+import { refOf, unnumbered, useOriel } from "../support/oriel.ts";
+
+const oriel = useOriel();
+
+test("dblclick, other buttons and hover are real, and hover sends nothing else", async () => {
+  await oriel.open(`<style>#menu a{display:none}#menu:hover a{display:inline}</style><button id=b>B</button><div id=menu>Menu <a href=#>Item</a></div>
+    <script>window.seen = []; for (const type of ["dblclick", "contextmenu", "keydown", "keypress", "keyup", "input"]) addEventListener(type, () => seen.push(type))</script>`);
+  await oriel("dblclick", "#b");
+  await oriel("click", "#b", "--button", "right");
+  expect(unnumbered(await oriel("hover", "#menu"))).toContain('[link "Item"]');
+  expect(await oriel.read("seen")).toEqual(["dblclick", "contextmenu"]);
+});
+
+test("HTML5 drag and drop carries its data, also to a place out of view, and a refused drop is an error", async () => {
+  await oriel.open(`<div id=card draggable=true ondragstart="event.dataTransfer.setData('text', 'card 7')">Card</div><p id=wall>Wall</p><div style="height:2000px"></div>
+    <div id=bin style="height:80px" ondragover="event.preventDefault()" ondrop="event.preventDefault(); this.textContent = event.dataTransfer.getData('text')">Bin</div>`);
+  expect((await oriel.fails("drag", "#card", "#wall")).code).toBe("no_effect");
+  expect(await oriel("drag", "#card", "#bin")).toContain("Bin → card 7");
+  await oriel("click", "#wall");
+});
+
+test("a drag that follows the pointer arrives", async () => {
+  await oriel.open(`<div id=knob style="position:absolute;left:0;top:0;width:40px;height:40px;cursor:grab">K</div><div id=goal style="position:absolute;left:300px;top:200px;width:40px;height:40px">G</div>
+    <script>knob.onpointerdown = () => { onpointermove = ({ x, y, buttons }) => { if (buttons) Object.assign(knob.style, { left: x - 20 + "px", top: y - 20 + "px" }) } }</script>`);
+  await oriel("drag", "#knob", "#goal");
+  expect((await oriel.json("get", "box", "#knob")).box).toMatchObject({ x: 300, y: 200 });
+});
+
+test("scroll moves the page, shows what came into view, and fails at the end", async () => {
+  await oriel.open(
+    Array.from({ length: 400 }, (_, index) => `<p style="height:50px;margin:0">Paragraph number ${index}</p>`).join(""),
+  );
+  const reply = await oriel("scroll", "down", "5000");
+  expect(reply).toStartWith("scrolled down 5000 px, to 26%");
+  expect(reply).toContain("Paragraph number 105");
+  await oriel("scrollintoview", "text=Paragraph number 399");
+  expect((await oriel.fails("scroll", "down")).error).toContain("already at its bottom");
+  await oriel("mouse", "wheel", "-300");
+  await oriel("wait", "--fn", "document.scrollingElement.scrollHeight - innerHeight - scrollY >= 290");
+});
+
+test("in an app shell, scroll finds the part that scrolls, and loads what comes on scrolling", async () => {
+  const page =
+    await oriel.open(`<body style="margin:0;overflow:hidden"><main id=main style="height:100vh;overflow:auto"><div style="height:900px">Top</div></main>
+    <script>main.onscroll = () => main.insertAdjacentHTML("beforeend", "<p>More</p>")</script>`);
+  expect(await oriel("scroll", "down", "100")).toContain("+ More");
+  await oriel("scroll", "up", "40", "-s", refOf(page, "scrollable"));
+  expect(await oriel.read("main.scrollTop")).toBe(60);
+});
+
+test("mouse --human follows the same curve for the same seed, and ends on its point", async () => {
+  const trace = async (seed) => {
+    await oriel.open(
+      "<script>window.path = []; onmousemove = ({ x, y, buttons }) => path.push([x, y, buttons])</script>",
+    );
+    await oriel(
+      "batch",
+      "--bail",
+      "mouse move 10 10",
+      "mouse down",
+      "eval path.length=0",
+      `mouse move 500 300 --human --steps 8 --duration 0 --seed ${seed}`,
+      "mouse up",
+    );
+    return oriel.read("path");
+  };
+  const path = await trace(7);
+  expect(path.at(-1)).toEqual([500, 300, 1]);
+  expect(await trace(7)).toEqual(path);
+  expect(await trace(8)).not.toEqual(path);
+});

@@ -1,0 +1,163 @@
+import { expect, test } from "bun:test";
+import { unnumbered, useOriel } from "../support/oriel.ts";
+
+const oriel = useOriel();
+const { server } = oriel;
+const never = () => new Promise(() => {});
+const reportOf = async (...args) =>
+  unnumbered(await oriel(...args))
+    .split("\n")
+    .slice(1);
+
+test("suggestions 300 ms after typing, and the request behind them, are in the reply", async () => {
+  server.route("/suggest", async () => {
+    await Bun.sleep(150);
+    return Response.json(["Oslo", "Osaka"]);
+  });
+  await oriel.open(`<input id=city oninput="clearTimeout(window.timer); timer = setTimeout(suggest, 300)"><ul id=list></ul><script>
+    const suggest = async () => { const names = await (await fetch("/suggest")).json(); await new Promise((done) => setTimeout(done, 50));
+      list.innerHTML = names.map((name) => "<li>" + name).join("") }</script>`);
+  expect(await reportOf("type", "#city", "Os")).toEqual(["GET /suggest 200", "+ - Oslo", "+ - Osaka"]);
+});
+
+test("a clock, polling, an event stream, an endless image and a hash are not waited for", async () => {
+  server.route("/poll", async () => {
+    await Bun.sleep(120);
+    return new Response("{}");
+  });
+  server.route("/endless.png", never);
+  server.route(
+    "/stream",
+    () =>
+      new Response(
+        async function* () {
+          yield "data: 1\n\n";
+          await never();
+        },
+        { headers: { "content-type": "text/event-stream" } },
+      ),
+  );
+  const opened = await oriel.open(
+    `<img src=/endless.png><a id=hash href=#part onclick="new EventSource('/stream'); new Image().src = '/endless.png?2'; setTimeout(() => done.textContent = 'Done', 200)">Go</a>
+    <p id=done>Idle</p><script>(function tick() { window.ticks = (window.ticks ?? 0) + 1; setTimeout(tick, 20) })(); (function frame() { requestAnimationFrame(frame) })();
+    setInterval(() => fetch("/poll?" + Date.now()), 40)</script>`,
+    "--settle",
+    "20000",
+  );
+  expect(opened).not.toContain("still going on");
+  const report = await reportOf("click", "#hash", "--settle", "20000", "--timeout", "30000");
+  expect(report).toEqual([expect.stringMatching(/^navigated to .*#part$/), "~ Idle → Done"]);
+});
+
+test("work past the cap is named, and wait then shows its result", async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  server.route("/slow", () => promise);
+  await oriel.open(
+    `<button onclick="fetch('/slow', { method: 'POST' }).then(() => out.textContent = 'Saved')">Save</button><p id=out>Draft</p>`,
+  );
+  expect(await reportOf("click", "button", "--settle", "600")).toEqual(["still going on: POST /slow"]);
+  resolve(new Response("ok"));
+  expect(await oriel("wait", "--text", "saved")).toBe('"saved" is there\n~ Draft → Saved');
+});
+
+test("failed requests and page errors are reported, and -q drops the changes", async () => {
+  await oriel.open(`<button onclick="fetch('/missing'); out.textContent += '!'; null.boom">Go</button><p id=out>A</p>`);
+  expect(await reportOf("click", "button")).toEqual([
+    "GET /missing 404",
+    expect.stringMatching(/^page error: TypeError: .*boom/),
+    "~ A → A!",
+  ]);
+  expect((await oriel.json("click", "button", "-q")).changes).toEqual([]);
+});
+
+test("the page's timers are its own again after an action", async () => {
+  await oriel.open(
+    "<button>Go</button><script>window.before = [setTimeout, requestAnimationFrame]; window.names = Object.keys(window).length + 1</script>",
+  );
+  await oriel("click", "button");
+  expect(
+    await oriel.read(
+      "[before[0] === setTimeout, before[1] === requestAnimationFrame, Object.keys(window).length - names]",
+    ),
+  ).toEqual([true, true, 0]);
+});
+
+test("a click that navigates shows the new page, and a slow one says that it is still loading", async () => {
+  const next = server.page("<title>Next</title><h1>Arrived</h1>");
+  server.route("/hangs", never);
+  await oriel.open(`<form action="${next}"><input id=q name=q></form>`);
+  await oriel("fill", "#q", "tea");
+  expect(await reportOf("press", "Enter")).toEqual([`navigated to "Next" ${next}?q=tea 200`, "# Arrived"]);
+  await oriel.open("<a href=/hangs>Slow</a>");
+  expect(await reportOf("click", "a", "--settle", "600")).toEqual([`still going on: loading ${server.origin}/hangs`]);
+  expect(await oriel("open", next)).toContain("# Arrived");
+});
+
+test("a toast, a validation message, a modal and a closing menu read as what they are", async () => {
+  await oriel.open(`<button id=toast onclick="live.textContent = 'Coupon applied'">Apply</button><div id=live role=status></div>
+    <form><input id=mail required aria-label=Mail><button id=send>Send</button></form>
+    <button id=ask onclick="modal.showModal()">Delete</button><dialog id=modal aria-label="Sure?"><button onclick="modal.close()">Yes</button></dialog>
+    <div id=menu style="transition:opacity .2s" ontransitionend="this.remove()">Menu text</div><button id=shut onclick="menu.style.opacity = 0">Shut</button>`);
+  expect(await reportOf("click", "#toast")).toEqual(["+ status: Coupon applied"]);
+  expect(await reportOf("click", "#send")).toEqual([
+    expect.stringMatching(/^~ \[textbox "Mail" required invalid="Please fill/),
+  ]);
+  expect(await reportOf("click", "#shut")).toEqual(["- Menu text"]);
+  expect(await reportOf("click", "#ask")).toEqual(
+    expect.arrayContaining(['+ dialog "Sure?":', '+ [button "Yes" focused]']),
+  );
+});
+
+test("a re-rendered list reads as its one change, with the new refs", async () => {
+  await oriel.open(`<ul id=list></ul><script>let items = ["Tea", "Jam", "Egg"];
+    const draw = () => list.innerHTML = items.map((item) => \`<li>\${item} <button id=\${item} onclick="drop(id)">Remove</button>\`).join("");
+    const drop = (name) => { items = items.filter((item) => item !== name); draw() }; draw()</script>`);
+  expect(await reportOf("click", "#Jam")).toEqual([
+    '= - Tea [button "Remove"]',
+    '- - Jam [button "Remove"]',
+    '= - Egg [button "Remove"]',
+  ]);
+});
+
+test("a large change is summed up within the budget, with an alert first in line", async () => {
+  const rows = (word) => `Array.from({ length: 300 }, (_, index) => "<p>${word} number " + index).join("")`;
+  await oriel.open(`<button onclick='out.innerHTML = ${rows("New").replaceAll("'", '"')} + "<p role=alert>Too many"'>Load</button><div id=out></div><div id=rest></div>
+    <script>rest.innerHTML = ${rows("Old")}</script>`);
+  const reply = await oriel("click", "button");
+  expect(reply.length).toBeLessThan(2100);
+  expect(reply).toContain("+ alert: Too many");
+  expect(reply).toMatch(/… \d+ more changes \(oriel snapshot --from \d+\)$/);
+});
+
+test("every wait ends when its condition holds", async () => {
+  const later = (js) => oriel("eval", `setTimeout(() => { ${js} }, 200)`);
+  await oriel.open("<p id=spinner>Loading</p><p class=row hidden>One</p><p class=row hidden>Two</p>");
+  await later("spinner.hidden = true");
+  await oriel("wait", "#spinner", "--state", "hidden");
+  expect(await oriel.read("spinner.hidden")).toBe(true);
+  await oriel("wait", ".row", "--state", "attached");
+  await later("for (const row of document.querySelectorAll('.row')) row.hidden = false; spinner.remove()");
+  await oriel("wait", ".row");
+  await oriel("wait", "#spinner", "--state", "detached");
+  await later("window.app = { ready: 7 }");
+  expect((await oriel.json("wait", "--fn", "app.ready")).result).toBe(7);
+  await later(`location = "${server.route("/dashboard", "<h1>Home</h1>")}?from=login"`);
+  expect(await oriel("wait", "--url", "**/dashboard")).toContain("# Home");
+  await oriel("wait", "--load", "networkidle");
+  expect(await oriel("wait", "600", "--timeout", "300")).toBe("waited 600 ms");
+});
+
+test("a timeout says what was seen last", async () => {
+  await oriel.open("<p id=state>Order pending</p>");
+  const seen = async (...args) => {
+    const { code, error } = await oriel.fails("wait", ...args, "--timeout", "700");
+    expect(code).toBe("timeout");
+    return error;
+  };
+  expect(await seen("--text", "Order placed")).toContain("Order pending");
+  expect(await seen("#state", "--state", "hidden")).toContain("is visible");
+  expect(await seen("--url", "**/done")).toContain(server.origin);
+  expect(await seen("--fn", "state.childElementCount")).toContain("it was 0");
+  expect((await oriel.fails("wait", "--fn", "1 +")).code).toBe("eval_error");
+  expect((await oriel.fails("wait")).exitCode).toBe(2);
+});
