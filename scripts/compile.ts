@@ -1,6 +1,6 @@
-import { renameSync } from "node:fs";
-import { resolve } from "node:path";
-import { version as packageVersion } from "../package.json";
+import { mkdirSync, renameSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { config, version as packageVersion } from "../package.json";
 import { registry } from "../src/commands/registry.ts";
 import { LOCAL_FLAGS } from "../src/dispatch/argv.ts";
 import { pageScripts } from "./page-scripts.ts";
@@ -11,6 +11,8 @@ export const BINARY = `${ROOT}/dist/oriel`;
 export interface CompileOptions {
   outfile?: string;
   version?: string;
+  /** Where `upgrade` looks for releases. */
+  releaseUrl?: string;
   /** Default: this machine. */
   target?: Bun.Build.CompileTarget;
 }
@@ -25,9 +27,12 @@ function localWords(): string[] {
 export async function compile({
   outfile = BINARY,
   version = packageVersion,
+  releaseUrl = config.releaseUrl,
   target,
 }: CompileOptions = {}): Promise<string> {
-  const staged = `${outfile}.new`;
+  // Two first calls of an npm install may build at once.
+  const staged = `${outfile}.${process.pid}.new`;
+  mkdirSync(dirname(outfile), { recursive: true });
   await Bun.build({
     entrypoints: [`${ROOT}/src/main.ts`, `${ROOT}/src/vision/worker.ts`],
     // Split into bytecode chunks, a call loads only its own role, and starts ten times sooner.
@@ -39,11 +44,17 @@ export async function compile({
     plugins: [pageScripts],
     define: {
       BUILD_VERSION: JSON.stringify(version),
+      BUILD_RELEASE_URL: JSON.stringify(releaseUrl),
       BUILD_TIME: String(Date.now()),
       BUILD_LOCAL_WORDS: JSON.stringify(localWords()),
     },
-    // A repository's .env or bunfig.toml must not be able to run code through Oriel.
-    compile: { outfile: staged, autoloadDotenv: false, autoloadBunfig: false, ...(target && { target }) },
+    compile: {
+      outfile: staged,
+      // A repository's .env or bunfig.toml must not be able to run code through Oriel.
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      ...(target && { target }),
+    },
   });
   // A daemon may be running from the old file.
   renameSync(staged, outfile);

@@ -3,10 +3,12 @@
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
+const lockPath = `${root}package-lock.json`;
 const stampPath = `${root}node_modules/.oriel-lock-hash`;
 
 function run(command, args) {
@@ -15,19 +17,24 @@ function run(command, args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const lockHash = createHash("sha256")
-  .update(readFileSync(`${root}package-lock.json`))
-  .digest("hex");
-if (!existsSync(stampPath) || readFileSync(stampPath, "utf8") !== lockHash) {
+function installDependencies() {
+  const lockHash = createHash("sha256").update(readFileSync(lockPath)).digest("hex");
+  if (existsSync(stampPath) && readFileSync(stampPath, "utf8") === lockHash) return;
   const verb = existsSync(`${root}node_modules`) ? ["install", "--no-save"] : ["ci"];
   run("npm", [...verb, "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
   writeFileSync(stampPath, lockHash);
 }
 
+// A copy that npm installed as a package has no lock file, and already has its dependencies.
+if (existsSync(lockPath)) installDependencies();
+
 // Bun's install script moves its executable out of the platform's package, but npm may not have run it.
-const builds = readdirSync(`${root}node_modules/@oven`).sort((a, b) => a.length - b.length);
-const bun = [...builds.map((name) => `@oven/${name}/bin/bun`), "bun/bin/bun.exe"]
-  .map((path) => `${root}node_modules/${path}`)
-  .find((path) => spawnSync(path, ["--version"]).status === 0);
+const bunPackage = createRequire(import.meta.url).resolve("bun/package.json");
+const build = `@oven/bun-${process.platform}-${process.arch.replace("arm64", "aarch64")}`;
+const folders = createRequire(bunPackage).resolve.paths(build);
+const bun = [
+  bunPackage.replace(/package\.json$/, "bin/bun.exe"),
+  ...folders.flatMap((folder) => [`${folder}/${build}/bin/bun`, `${folder}/${build}-musl/bin/bun`]),
+].find((path) => spawnSync(path, ["--version"]).status === 0);
 if (!bun) throw new Error("The bun package has no build that runs on this machine.");
 run(bun, process.argv.slice(2));

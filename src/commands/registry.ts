@@ -15,6 +15,7 @@ import { navigationCommands } from "./navigation.ts";
 import { pointerCommands } from "./pointer.ts";
 import { screenshotCommands } from "./screenshot.ts";
 import { sessionCommands } from "./sessions.ts";
+import { setupCommands } from "./setup.ts";
 import { snapshotCommands } from "./snapshot.ts";
 import { tabCommands } from "./tabs.ts";
 import { waitCommands } from "./wait.ts";
@@ -46,5 +47,5 @@ export const registry = new Registry({
 
   "Front ends": [...mcpCommands, ...chatCommands],
 
-  "Set-up": [...helpCommands],
+  "Set-up": [...setupCommands, ...helpCommands],
 });

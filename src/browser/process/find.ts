@@ -31,6 +31,11 @@ const UNWRAPPED: Record<string, string> = {
   "/usr/bin/chromium": "/usr/lib/chromium/chromium",
 };
 
+/** A link to the download that `oriel install` last chose, which need not be the newest. */
+export function chosenDownload(isShell: boolean): string {
+  return `${browsersFolder()}/${isShell ? "chrome-headless-shell" : "chrome"}/current`;
+}
+
 /** The browsers on this machine, the best first. Lazy, as the first usually does. */
 export function* installedBrowsers(): Generator<InstalledBrowser> {
   const home = process.env.HOME ?? "";
@@ -44,10 +49,10 @@ export function* installedBrowsers(): Generator<InstalledBrowser> {
   for (const isShell of [true, false]) {
     const files = isShell ? SHELL_FILES : CHROME_FILES;
     const places = [
-      () => downloadsIn(browsersFolder(), files),
+      () => downloadsIn(chosenDownload(isShell), files),
       () => (isShell ? ["chrome-headless-shell", "chromium-headless-shell"] : CHROME_COMMANDS).flatMap(onPath),
       () => (isShell ? [] : macApps(home)),
-      () => otherTools.flatMap((folder) => downloadsIn(folder, files)),
+      () => [browsersFolder(), ...otherTools].flatMap((folder) => downloadsIn(folder, files)),
     ];
     for (const place of places) for (const path of place()) yield { path, isShell };
   }
@@ -62,9 +67,10 @@ export function findBrowser(executablePath?: string, needsFullChrome = false): I
     );
   }
   for (const browser of installedBrowsers()) if (!(needsFullChrome && browser.isShell)) return browser;
+  const wanted = needsFullChrome ? "this needs a full browser, and no" : "no";
   throw new OrielError(
     "no_browser",
-    "no Chrome, Chromium, Brave or Edge was found. Install one, or name it with --executable-path.",
+    `${wanted} Chrome, Chromium, Brave or Edge was found. Run \`oriel install\`, or name one with --executable-path.`,
   );
 }
 
