@@ -47,7 +47,7 @@ class Interrupts {
 }
 
 /** Works on one message, or on each line of the input. */
-export async function chat(options: Options, { registry, globals, caller }: LocalContext): Promise<Turn> {
+export async function chat(options: Options, { registry, globals }: LocalContext): Promise<Turn> {
   const { quiet, ...flags } = globals;
   const { verbose, maxSteps } = options;
   if (quiet && verbose) throw new OrielError("usage", "give -q or -v, not both.");
@@ -55,7 +55,7 @@ export async function chat(options: Options, { registry, globals, caller }: Loca
   globalThis.AI_SDK_LOG_WARNINGS = false;
   const endpoint = await chooseEndpoint(options.model);
   const terminal = new Terminal(globals.json ? "silent" : quiet ? "quiet" : verbose ? "verbose" : "normal");
-  const client = new FencedClient("chat", caller.cwd, flags);
+  const client = new FencedClient("chat", flags);
   const instructions = instructionsFor(registry);
   const conversation = new Conversation({ endpoint, client, terminal, instructions, maxSteps });
   const interrupts = new Interrupts();

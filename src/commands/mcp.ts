@@ -11,7 +11,7 @@ const serverFlags = z.object({
     commas: true,
     hint: "GROUPS",
   }),
-  project: flag(z.string().min(1).optional(), "The folder whose files the model may use. Default: this one", {
+  project: flag(z.string().min(1).optional(), "The folder whose files the model may use. Default: this work tree", {
     path: "read",
     hint: "DIR",
   }),

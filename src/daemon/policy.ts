@@ -7,7 +7,6 @@ import { currentBounds, FileBounds } from "../policy/files.ts";
 import { checkReach, chosenFlags, sensitiveAct } from "../policy/reach.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
 import type { Params } from "../protocol/messages.ts";
-import { workTreeOf } from "./project.ts";
 
 // The stages that hold a model to its fence. A call without one passes straight through.
 
@@ -20,7 +19,7 @@ export function applyPolicy(host: Host): Stage {
     const { fence } = call.caller;
     if (!fence) return next();
     checkReach(call, fence);
-    const bounds = boundsFor(fence.folder);
+    const bounds = new FileBounds(fence.project);
     checkPaths(fieldsOf(call.command.input), call.input, bounds);
     checkPaths(fieldsOf(globalFlags), chosenFlags(call.given, fence), bounds);
     const act = fence.approval === "ask" && sensitiveAct(call, fence);
@@ -36,17 +35,11 @@ export function applyPolicy(host: Host): Stage {
 }
 
 /** Comes once there is a session. */
-export const fenceSession: Stage = async ({ caller, session }, next) => {
+export const fenceSession: Stage = async ({ caller, session, host }, next) => {
   const bounds = caller.fence && currentBounds.getStore();
-  if (bounds && session) await fenceFileRequests(session, bounds);
+  if (bounds && session && host) await fenceFileRequests(session, bounds, host.sessions);
   return next();
 };
-
-/** A work tree that is the home folder, as for dotfiles, is no project. */
-function boundsFor(folder: string): FileBounds {
-  const workTree = workTreeOf(folder);
-  return new FileBounds(workTree && workTree !== process.env.HOME ? workTree : folder);
-}
 
 function checkPaths(fields: Field[], values: Params, bounds: FileBounds): void {
   const paths = fields.flatMap(({ key, path }) => (path ? values[key] : []));

@@ -1,11 +1,5 @@
-import { existsSync } from "node:fs";
-import { basename, dirname } from "node:path";
-
-/** The top of the git work tree that holds a folder, if any does. */
-export function workTreeOf(folder: string): string | undefined {
-  if (existsSync(`${folder}/.git`)) return folder;
-  return folder === dirname(folder) ? undefined : workTreeOf(dirname(folder));
-}
+import { basename } from "node:path";
+import { workTreeOf } from "../protocol/work-tree.ts";
 
 /** The hash keeps two checkouts with one name apart. */
 export function defaultSessionName(cwd: string): string {

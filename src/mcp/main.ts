@@ -14,12 +14,12 @@ interface Options {
 /** Serves until the client or the user ends it, then closes the server's own session. */
 export async function serveMcp(
   { tools = [], http, project }: Options,
-  { registry, globals, caller }: LocalContext,
+  { registry, globals }: LocalContext,
 ): Promise<void> {
   if (globals.json) throw new OrielError("usage", "mcp prints only protocol. Leave out --json, or unset ORIEL_JSON.");
   if (project && !statSync(project).isDirectory()) throw new OrielError("usage", `${project} is not a folder.`);
   const toolbox = new Toolbox(registry, tools);
-  const client = new FencedClient("mcp", project ?? caller.cwd, globals);
+  const client = new FencedClient("mcp", globals, project);
   try {
     if (http === undefined) await (await import("./stdio.ts")).serveOnStdio(toolbox, client, askedToEnd());
     else await (await import("./http.ts")).serveOnHttp(toolbox, client, askedToEnd(), http);

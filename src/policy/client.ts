@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { split } from "shlex";
 import { Client } from "../client/client.ts";
 import type { Globals } from "../dispatch/globals.ts";
@@ -5,6 +6,7 @@ import { within } from "../protocol/deadline.ts";
 import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
 import { failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import type { Fence } from "./fence.ts";
+import { projectAt } from "./files.ts";
 
 const CLOSE_MS = 5000;
 
@@ -18,9 +20,16 @@ export class FencedClient {
   private isUsed = false;
 
   /** Unless the user's flags name a session, it has one of its own, whose name begins with `kind`. */
-  constructor(kind: string, folder: string, { session, json: _, ...flags }: Globals) {
+  constructor(
+    kind: string,
+    { session, json: _, ...flags }: Globals,
+    private readonly folder?: string,
+  ) {
+    if (flags.restore === true && session === undefined)
+      throw new OrielError("usage", `${kind} has a new session each time. Name the state: --restore=NAME.`);
+    const project = folder ? realpathSync(folder) : projectAt(process.cwd());
     const own = { session: `${kind}-${crypto.randomUUID().slice(0, 8)}`, ownerPid: process.pid };
-    this.fence = { folder, flags, ...(session === undefined ? own : { session }) };
+    this.fence = { project, flags, ...(session === undefined ? own : { session }) };
   }
 
   /** It never throws: a failure is an outcome that the model can read. */
@@ -29,7 +38,7 @@ export class FencedClient {
       const command = "line" in request ? { argv: wordsOf(request.line) } : request;
       const fence = { ...this.fence, approval };
       this.isUsed = true;
-      return await this.client.send<Outcome>("call", { ...command, cwd: fence.folder, fence }, signal);
+      return await this.client.send<Outcome>("call", { ...command, cwd: this.folder ?? process.cwd(), fence }, signal);
     } catch (error) {
       return failedOutcome(OrielError.from(error));
     }

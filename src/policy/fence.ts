@@ -2,8 +2,8 @@ import { z } from "zod";
 
 /** The terms on which a front end lets a model run commands. It comes with each call, and the model cannot change it. */
 export const fenceSchema = z.object({
-  /** Where the project is looked for. */
-  folder: z.string().startsWith("/"),
+  /** The real path of the folder whose files the model may use. */
+  project: z.string().startsWith("/").optional(),
   /** The session of a command that names none. */
   session: z.string(),
   /** The front end's process, if that session is its own and must not outlive it. */

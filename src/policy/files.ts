@@ -6,16 +6,11 @@ import { fileURLToPath } from "node:url";
 import { OrielError } from "../protocol/errors.ts";
 import { configFolder, outputFolder, stateFolder } from "../protocol/paths.ts";
 import { quote } from "../protocol/wording.ts";
+import { workTreeOf } from "../protocol/work-tree.ts";
 
 /** The files that a model may name: those of one project, and Oriel's output. */
 export class FileBounds {
-  private readonly project?: string;
-
-  constructor(project: string) {
-    const real = realPath(project) ?? project;
-    // Desktop clients start their servers in / or the home folder, which are no project.
-    if (!isInside(real, realPath(homedir()) ?? homedir())) this.project = real;
-  }
+  constructor(private readonly project: string | undefined) {}
 
   checkPath(path: string): void {
     const cause = this.objectionTo(path);
@@ -47,6 +42,13 @@ export class FileBounds {
     // Secrets (.env) live in hidden files, and so do hooks that run programs (.git, .mcp.json).
     return /(?:^|\/)\./.test(relative(this.project, real)) ? "is hidden, or in a hidden folder" : undefined;
   }
+}
+
+/** Desktop clients start their servers in / or the home folder, which are no project. */
+export function projectAt(folder: string): string | undefined {
+  const holdsHome = (path: string): boolean => isInside(path, realPath(homedir()) ?? homedir());
+  const real = realpathSync(folder);
+  return [workTreeOf(real), real].find((path) => path !== undefined && !holdsHome(path));
 }
 
 /** The bounds of the command that is running, so that an address is checked wherever a command resolves one. */
