@@ -12,7 +12,12 @@ import { keyCommands } from "./keys.ts";
 import { mcpCommands } from "./mcp.ts";
 import { mouseCommands } from "./mouse.ts";
 import { navigationCommands } from "./navigation.ts";
+import { harCommands } from "./network-har.ts";
+import { requestCommands } from "./network-requests.ts";
+import { routeCommands } from "./network-routes.ts";
+import { networkSettingCommands } from "./network-settings.ts";
 import { pointerCommands } from "./pointer.ts";
+import { readCommands } from "./read.ts";
 import { screenshotCommands } from "./screenshot.ts";
 import { sessionCommands } from "./sessions.ts";
 import { setupCommands } from "./setup.ts";
@@ -23,7 +28,7 @@ import { webmcpCommands } from "./webmcp.ts";
 import { windowCommands } from "./window.ts";
 
 export const registry = new Registry({
-  See: [...navigationCommands, ...snapshotCommands, ...findCommands, ...inspectCommands],
+  See: [...navigationCommands, ...snapshotCommands, ...findCommands, ...inspectCommands, ...readCommands],
 
   Act: [
     ...pointerCommands,
@@ -39,7 +44,14 @@ export const registry = new Registry({
 
   Verify: [...screenshotCommands],
 
-  "State and network": [...sessionCommands, ...daemonCommands],
+  "State and network": [
+    ...networkSettingCommands,
+    ...routeCommands,
+    ...requestCommands,
+    ...harCommands,
+    ...sessionCommands,
+    ...daemonCommands,
+  ],
 
   WebMCP: [...webmcpCommands],
 

@@ -3,8 +3,10 @@ import { downloads } from "../browser/downloads.ts";
 import { emulation } from "../browser/emulation.ts";
 import type { Feature } from "../browser/feature.ts";
 import { fileChoosers } from "../browser/file-choosers.ts";
+import { conditions } from "../browser/network/conditions.ts";
 import { fence } from "../browser/network/fence.ts";
 import { interception } from "../browser/network/interception.ts";
+import { requestLog } from "../browser/network/log.ts";
 import { proxy } from "../browser/network/proxy.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
 import { shownTabs } from "../window/hooks.ts";
@@ -15,6 +17,8 @@ export const features: Feature[] = [
   interception,
   fence,
   proxy,
+  conditions,
+  requestLog,
   heldSessions,
   emulation,
   downloads,

@@ -1,3 +1,4 @@
+import { withHeaders } from "../browser/network/headers.ts";
 import { announceTools } from "../browser/webmcp/catalog.ts";
 import type { Host } from "../dispatch/command.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
@@ -16,5 +17,6 @@ export function stagesFor(host: Host): Stage[] {
     yieldToPerson,
     announceTools,
     withDeadline,
+    withHeaders,
   ];
 }

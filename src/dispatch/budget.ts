@@ -3,6 +3,9 @@ import type { Globals } from "./globals.ts";
 
 const DEFAULT_BUDGET = 10_000;
 
+/** A key of `data` for the reply's text, where that is cut to the budget and the data is whole. JSON leaves it out. */
+export const SHOWN = Symbol("shown");
+
 export function budgetOf({ maxOutput = DEFAULT_BUDGET }: Globals): number {
   return maxOutput === 0 ? Number.POSITIVE_INFINITY : maxOutput;
 }

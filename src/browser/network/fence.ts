@@ -7,6 +7,7 @@ import { type Feature, stateFor, type Target } from "../feature.ts";
 import type { Session } from "../session.ts";
 import type { Tab } from "../tab.ts";
 import { type Interceptor, intercept } from "./interception.ts";
+import { isDocument } from "./targets.ts";
 
 // `--allowed-domains`. The context's proxy (see proxy.ts) is what stops every connection. This file stops requests
 // a step earlier, so that replies can name them, and closes the ways that do not pass a proxy.
@@ -57,12 +58,11 @@ function watchDocuments({ cdp, tab }: Target, allowed: Domains): Promise<unknown
 export const fence: Feature = {
   sessionStarted(session) {
     if (!allowedIn(session)) return undefined;
-    if (!session.contextId) {
+    if (session.launch.extension)
       throw new OrielError(
         "conflict",
-        "--allowed-domains needs a browser context of its own, so it cannot go with --profile, --extension or --cdp. Leave one of them out.",
+        "--allowed-domains cannot go with --extension, which could change the proxy that holds the list. Leave one out.",
       );
-    }
     return intercept(session, interceptor);
   },
 
@@ -78,9 +78,7 @@ export const fence: Feature = {
 
   targetAttached(target) {
     const allowed = allowedIn(target.session);
-    return allowed && (target.type === "page" || target.type === "iframe")
-      ? watchDocuments(target, allowed)
-      : undefined;
+    return allowed && isDocument(target) ? watchDocuments(target, allowed) : undefined;
   },
 };
 

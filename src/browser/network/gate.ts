@@ -13,6 +13,9 @@ export interface Passage {
   allowed?: Domains;
 }
 
+// proxy-chain knows its own errors by their class's name, which the build shortens.
+Object.defineProperty(RequestError, "name", { value: "RequestError" });
+
 const passes = new Map<string, Passage>();
 const passFor = new Map<string, string>();
 let listening: Promise<string> | undefined;

@@ -1,8 +1,8 @@
-import { STATUS_CODES } from "node:http";
 import type { Protocol } from "puppeteer-core";
 import { ignore } from "../../protocol/errors.ts";
 import { type Feature, stateFor, type Target } from "../feature.ts";
 import type { Session } from "../session.ts";
+import { applyToAll, isDocument } from "./targets.ts";
 
 export type PausedRequest = Protocol.Fetch.RequestPausedEvent;
 
@@ -38,7 +38,7 @@ const layers = new WeakMap<Target, Layer>();
 /** Adds an interceptor to a session, or applies a change in its patterns. It holds once this resolves. */
 export async function intercept(session: Session, interceptor: Interceptor): Promise<void> {
   interceptorsOf(session).add(interceptor);
-  await Promise.all([...session.targets].map(update));
+  await applyToAll(session, update);
 }
 
 /** The one user of Chrome's Fetch domain. A target that no interceptor wants is never paused. */
@@ -46,7 +46,7 @@ export const interception: Feature = { targetAttached: update };
 
 function update(target: Target): Promise<unknown> | undefined {
   // A dedicated worker's requests pass through its page. A service worker is attached once for each page as well.
-  if (target.tab && target.type !== "page" && target.type !== "iframe") return undefined;
+  if (target.tab && !isDocument(target)) return undefined;
   const wanted = [...interceptorsOf(target.session)].filter((each) => each.patterns(target).length > 0);
   if (wanted.length > 0 && !layers.has(target)) layers.set(target, new Layer(target));
   return layers.get(target)?.use(wanted);
@@ -66,19 +66,14 @@ class Layer {
     target.cdp.on("Fetch.authRequired", (event) => void this.answer(event).catch(ignore));
   }
 
-  async use(interceptors: Interceptor[]): Promise<void> {
-    const { cdp, session } = this.target;
+  use(interceptors: Interceptor[]): Promise<unknown> {
+    const { cdp } = this.target;
     this.interceptors = interceptors;
     const patterns = new Set(interceptors.flatMap((each) => each.patterns(this.target)));
-    const sent =
-      patterns.size === 0
-        ? cdp.send("Fetch.disable")
-        : cdp.send("Fetch.enable", {
-            patterns: [...patterns].map((urlPattern) => ({ urlPattern })),
-            handleAuthRequests: interceptors.some((each) => each.onChallenge),
-          });
-    await sent.catch((error: unknown) => {
-      if (!cdp.detached && session.targets.has(this.target) && this.target.type === "page") throw error;
+    if (patterns.size === 0) return cdp.send("Fetch.disable");
+    return cdp.send("Fetch.enable", {
+      patterns: [...patterns].map((urlPattern) => ({ urlPattern })),
+      handleAuthRequests: interceptors.some((each) => each.onChallenge),
     });
   }
 
@@ -93,7 +88,7 @@ class Layer {
       return cdp.send("Fetch.fulfillRequest", {
         requestId,
         responseCode: response.status,
-        responsePhrase: STATUS_CODES[response.status] ?? "Unknown",
+        responsePhrase: "Routed",
         responseHeaders: mergeHeaders([response.headers]),
         body: Buffer.from(response.body).toBase64(),
       });

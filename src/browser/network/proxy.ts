@@ -78,12 +78,6 @@ export const proxy: Feature = {
 
   async sessionStarted(session) {
     if (!session.flags.proxy) return;
-    if (!session.contextId) {
-      throw new OrielError(
-        "conflict",
-        "--proxy needs a browser context of its own, so it cannot go with --profile, --extension or --cdp. Give such a browser its proxy with --args --proxy-server=HOST:PORT.",
-      );
-    }
     wayOf(session).login = (await wayOut(session.flags))?.login;
     if (wayOf(session).login) await intercept(session, interceptor);
   },

@@ -1,0 +1,258 @@
+import { afterAll, afterEach, describe, expect, test } from "bun:test";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import Ajv from "ajv";
+import harSchemas from "har-schema";
+import { inEveryWorker, redirect, script, untrustedServer } from "../support/network.ts";
+import { eventually, useOriel } from "../support/oriel.ts";
+import { html, serve } from "../support/server.ts";
+
+const oriel = useOriel();
+const { server } = oriel;
+const other = serve();
+afterAll(() => other.stop());
+afterEach(() => oriel("close"));
+
+const textOf = (path, options = "{}") => `fetch("${path}", ${options}).then((r) => r.text(), () => "failed")`;
+const echo = (name) => (request) => new Response(request.headers.get(name) ?? "none");
+
+describe("headers", () => {
+  test("reach their origin from tabs, popups, frames and workers, and no other, also across a redirect", async () => {
+    server.route("/key", echo("x-key"));
+    const away = other.route("/away", `<iframe src="${server.origin}/key?framed"></iframe>`);
+    await oriel.open(`<img src="${other.origin}/image">`, "--headers", '{"X-Key":"mine"}');
+    expect(server.log[0].headers["x-key"]).toBe("mine");
+    expect(await oriel.read(inEveryWorker(server, textOf("/key")))).toEqual(["mine", "mine", "mine"]);
+    await oriel.read(`void window.open("/key?popup")`);
+    await oriel.read(textOf(server.page(redirect(`${other.origin}/fetched`)), `{ mode: "no-cors" }`));
+    await oriel("open", server.page(redirect(server.crossSite(away))));
+    await oriel("tab", "new", other.page(redirect(`${server.origin}/key?back`)));
+    await eventually(() => server.hits("/key").length === 6);
+    expect(server.hits("/key").map(({ headers }) => headers["x-key"])).toEqual(Array(6).fill("mine"));
+    expect(other.log.map(({ path }) => path)).toEqual(expect.arrayContaining(["/image", "/fetched", "/away"]));
+    expect(other.log.filter(({ headers }) => headers["x-key"])).toEqual([]);
+
+    await oriel("set", "headers", "{}");
+    expect(await oriel.read(textOf("/key"))).toBe("none");
+  });
+
+  test("need an origin, and must be valid", async () => {
+    expect((await oriel.fails("set", "headers", '{"A":"b"}')).error).toContain("--origin");
+    for (const headers of ['{"A":"b\\r\\nC: d"}', '{"A b":"c"}', '{"Host":"c"}', '{"A":1}', "[]"])
+      expect((await oriel.fails("set", "headers", headers, "--origin", "localhost")).code).toBe("usage");
+    await oriel("set", "headers", '{"X-Key":"named"}', "--origin", "localhost");
+    expect(await oriel("open", server.crossSite(server.page(echo("x-key"))))).toContain("named");
+    expect(await oriel("open", server.page(echo("x-key")))).toContain("none");
+  });
+});
+
+test("credentials answer their own origin only, can be changed, and are tried once", async () => {
+  const guarded = (request) => {
+    const [user, password] = atob(request.headers.get("authorization")?.slice(6) ?? "").split(":");
+    const challenge = { status: 401, headers: { "www-authenticate": 'Basic realm="test"' } };
+    return password === "right" ? `Hello ${user}` : html("Refused", challenge);
+  };
+  const [own, foreign] = [server.page(guarded), other.page(guarded)];
+  await oriel("set", "credentials", "ann", "wrong", "--origin", server.origin);
+  expect((await oriel.json("open", own)).status).toBe(401);
+  await oriel("set", "credentials", "ann", "right");
+  expect(await oriel("open", own)).toContain("Hello ann");
+  await oriel("set", "credentials", "bob", "right");
+  expect(await oriel("open", own)).toContain("Hello bob");
+  expect(await oriel("read", own)).toBe("Hello bob");
+  await oriel.run(["open", server.page(redirect(foreign))]);
+  await oriel.run(["read", server.page(redirect(foreign))]);
+  expect(other.hits(new URL(foreign).pathname).length).toBeGreaterThan(1);
+  expect(other.log.filter(({ headers }) => headers.authorization)).toEqual([]);
+});
+
+test("offline holds for pages, running workers, new tabs and read", async () => {
+  server.route("/up", () => new Response("up"));
+  const worker = server.page(script(`onmessage = () => ${textOf("/up")}.then(postMessage)`));
+  await oriel.open(`<script>worker = new Worker("${worker}")</script>`);
+  const ask = `Promise.all([navigator.onLine, ${textOf("/up")},
+    new Promise((done) => { worker.onmessage = ({ data }) => done(data); worker.postMessage(0); })])`;
+  expect(await oriel.read(ask)).toEqual([true, "up", "up"]);
+  await oriel("set", "offline", "on");
+  expect(await oriel.read(ask)).toEqual([false, "failed", "failed"]);
+  expect((await oriel.fails("tab", "new", `${server.origin}/up`)).error).toContain("set offline off");
+  expect((await oriel.fails("read", `${server.origin}/up`)).error).toContain("set offline off");
+  await oriel("set", "offline", "off");
+  expect(await oriel.read(ask)).toEqual([true, "up", "up"]);
+});
+
+test("the position holds in this tab and the next", async () => {
+  const where = `new Promise((done, fail) => navigator.geolocation.getCurrentPosition(
+    ({ coords }) => done([coords.latitude, coords.longitude]), ({ message }) => fail(message)))`;
+  await oriel.open("Map");
+  await oriel("set", "geo", "-33.86", "151.2");
+  expect(await oriel.read(where)).toEqual([-33.86, 151.2]);
+  await oriel("tab", "new", other.page("Map"));
+  expect(await oriel.read(where)).toEqual([-33.86, 151.2]);
+  expect((await oriel.fails("set", "geo", "91", "0")).code).toBe("usage");
+});
+
+test("--ignore-https-errors holds for its own session only", async () => {
+  using secure = untrustedServer(() => html("<h1>Secure</h1>"));
+  const url = `https://127.0.0.1:${secure.port}/`;
+  for (const command of ["open", "read"])
+    expect((await oriel.fails(command, url)).error).toContain("--ignore-https-errors");
+  expect(await oriel("open", url, "--ignore-https-errors")).toContain("# Secure");
+  expect(await oriel("tab", "new", server.crossSite(url))).toContain("# Secure");
+  expect(await oriel("read", url)).toBe("# Secure");
+  expect((await oriel.fails("open", url, "--session", "strict")).code).toBe("navigation_failed");
+});
+
+test("an init script runs once, before the scripts of each page, frame and popup", async () => {
+  writeFileSync(`${oriel.cwd}/init.js`, "\ufeffwindow.runs = (window.runs ?? 0) + 1;\r\n");
+  const tell = (who) => `<script>fetch("/ran?${who}=" + window.runs)</script>`;
+  const frames = [server.page(tell("same")), server.crossSite(server.page(tell("cross")))];
+  const page = `${tell("main")}${frames.map((url) => `<iframe src="${url}"></iframe>`)}`;
+  await oriel.open(page, "--init-script", "init.js");
+  await oriel.read(`void window.open("${server.page(tell("popup"))}")`, "--init-script", "init.js");
+  await eventually(() => server.hits("/ran").length === 4);
+  expect(
+    server
+      .hits("/ran")
+      .map(({ path }) => path.slice(5))
+      .sort(),
+  ).toEqual(["cross=1", "main=1", "popup=1", "same=1"]);
+
+  writeFileSync(`${oriel.cwd}/broken.js`, "if (");
+  expect((await oriel.fails("get", "url", "--init-script", "broken.js")).code).toBe("usage");
+  expect((await oriel.fails("get", "url", "--init-script", "missing.js")).code).toBe("file_error");
+});
+
+describe("routes", () => {
+  test("mock and abort in pages, workers and popups, the latest first, until removed", async () => {
+    server.route("/api/cart", () => new Response("real"));
+    await oriel.open("Shop");
+    await oriel("network", "route", "**/api/*", "--abort");
+    await oriel("network", "route", "**/api/cart", "--body", '{"é":1}', "--status", "201");
+    const facts = `fetch("/api/cart?x=1").then(async (r) => [r.status, r.headers.get("content-type"), await r.json()])`;
+    expect(await oriel.read(facts)).toEqual([201, "application/json; charset=utf-8", { é: 1 }]);
+    expect(await oriel.read(textOf("/api/other"))).toBe("failed");
+    expect(await oriel.read(inEveryWorker(server, textOf("/api/cart")))).toEqual(Array(3).fill('{"é":1}'));
+    const preflighted = `{ method: "PUT", credentials: "include", headers: { "x-a": "b" } }`;
+    expect(await oriel.read(textOf(`${other.origin}/api/cart`, preflighted))).toBe('{"é":1}');
+    await oriel.read(`void window.open("/api/cart?popup")`);
+    await eventually(async () => /cart\?popup 201 document.* routed/.test(await oriel("network", "requests")));
+    expect([...server.log, ...other.log].filter(({ path }) => path.startsWith("/api/"))).toEqual([]);
+
+    expect((await oriel.fails("network", "unroute", "/api/")).error).toContain("**/api/cart");
+    await oriel("network", "unroute", "**/api/cart");
+    expect(await oriel.read(textOf("/api/cart"))).toBe("failed");
+    await oriel("network", "unroute");
+    expect(await oriel.read(textOf("/api/cart"))).toBe("real");
+    expect((await oriel.fails("network", "route", "/x")).code).toBe("usage");
+  });
+
+  test("replace a script that the page has cached", async () => {
+    const headers = { "cache-control": "max-age=600", "content-type": "text/javascript" };
+    server.route("/app.js", () => new Response("document.title = 'real'", { headers }));
+    const page = server.page(`<script src="/app.js"></script>`);
+    await oriel("open", page);
+    await oriel("network", "route", "app.js", "--body", "document.title = 'mock'");
+    expect((await oriel.json("open", `${page}?2`)).title).toBe("mock");
+    await oriel("network", "unroute");
+    expect((await oriel.json("open", `${page}?3`)).title).toBe("real");
+  });
+});
+
+describe("requests and HAR", () => {
+  const SECRETS = ["hunter2 & more", "hunter2+%26+more", "cookie-value", "bearer-value", "issued-token", "own-value"];
+  const leaked = (text) => SECRETS.filter((secret) => text.includes(secret));
+
+  async function logIn() {
+    server.route(
+      "/login",
+      () =>
+        new Response(null, { status: 303, headers: { location: "/home", "set-cookie": "sid=cookie-value; HttpOnly" } }),
+    );
+    server.route("/me", () => Response.json({ name: "Ann", access_token: "issued-token" }));
+    server.route(
+      "/home",
+      `<h1>Home</h1><script>fetch("/me?q={a|b}", { headers: { Authorization: "Bearer bearer-value" } })</script>`,
+    );
+    const form = `<form method=post action=/login><input name=p type=password><button>Go</button></form>`;
+    await oriel.open(form, "--headers", '{"X-Tenant":"own-value"}');
+    await oriel("fill", "input", SECRETS[0]);
+    await oriel("click", "button");
+  }
+
+  test("are listed, filtered and shown with credentials masked", async () => {
+    await logIn();
+    await oriel.read(textOf("/missing"));
+    const find = async (...flags) => (await oriel.json("network", "requests", ...flags)).requests;
+    const [login] = await find("--method", "post");
+    expect(login).toMatchObject({ url: `${server.origin}/login`, status: 303, type: "document", tabId: "t1" });
+    expect(await find("--status", "4xx", "--type", "fetch")).toMatchObject([{ url: `${server.origin}/missing` }]);
+    const [me] = await find("--filter", "/me?");
+    const shown = (await oriel("network", "request", login.id)) + (await oriel("network", "request", me.id));
+    for (const text of ["> p=••••", "sid=••••; HttpOnly", "> Cookie: sid=••••", "Bearer ••••", '"name":"Ann"'])
+      expect(shown).toContain(text);
+    expect(leaked(shown + (await oriel("--json", "network", "request", me.id)))).toEqual([]);
+    expect(leaked(await oriel("network", "request", me.id, "--reveal"))).toEqual(SECRETS.slice(2));
+    await oriel("network", "requests", "--clear");
+    expect(await find("--filter", "/me?")).toEqual([]);
+  });
+
+  test("the list is bounded, and keeps the newest within the budget", async () => {
+    await oriel.open("Busy");
+    await oriel.read(
+      `(async () => { for (let n = 0; n < 20; n++) await fetch("/big" + n, { method: "POST", body: "x".repeat(2 ** 20) }).then((r) => r.text()); })()`,
+    );
+    const { stdout, stderr } = await oriel.run(["network", "requests", "--max-output", "300"]);
+    expect(stdout).toMatch(/^… \d+ earlier requests.*\/big19 404 fetch \d+ ms$/s);
+    expect(stderr).toContain("no longer kept");
+  });
+
+  test("a HAR passes the 1.2 schema, has bodies of pages since left, and no secret", async () => {
+    const validate = new Ajv({ schemas: Object.values(harSchemas), format: "full", validateSchema: false }).getSchema(
+      "har.json",
+    );
+    expect((await oriel.fails("network", "har", "stop", "none.har")).code).toBe("not_found");
+    await oriel("network", "har", "start");
+    await logIn();
+    await oriel("network", "route", "/cut", "--abort");
+    await oriel.read(textOf("/cut"));
+    await oriel("open", other.page("Elsewhere"));
+    expect((await oriel.fails("network", "har", "stop", oriel.cwd)).code).toBe("file_error");
+    await oriel("network", "har", "stop", "out/login.har");
+
+    const text = readFileSync(`${oriel.cwd}/out/login.har`, "utf8");
+    const { log } = JSON.parse(text);
+    expect([validate({ log }), validate.errors]).toEqual([true, null]);
+    expect(leaked(text)).toEqual([]);
+    expect(statSync(`${oriel.cwd}/out/login.har`).mode & 0o777).toBe(0o600);
+    const entry = (path) => log.entries.find(({ request }) => request.url.includes(path));
+    expect(entry("/login")).toMatchObject({
+      request: { method: "POST", postData: { text: "p=••••" } },
+      response: { status: 303, redirectURL: "/home", cookies: [{ name: "sid", value: "••••" }] },
+    });
+    expect(entry("/home").response.content.text).toContain("<h1>Home</h1>");
+    expect(entry("/me?").request.queryString).toEqual([{ name: "q", value: "{a|b}" }]);
+    expect(entry("/cut").response).toMatchObject({ status: 0, _error: "net::ERR_FAILED" });
+    for (const { time, timings } of log.entries) {
+      const phases = Object.entries(timings).filter(([name, ms]) => name !== "ssl" && ms > 0);
+      expect(time).toBeCloseTo(phases.reduce((sum, [, ms]) => sum + ms, 0));
+    }
+
+    await oriel("network", "har", "start");
+    await logIn();
+    await oriel("network", "har", "stop", "plain.har", "--reveal");
+    expect(leaked(readFileSync(`${oriel.cwd}/plain.har`, "utf8"))).toEqual(SECRETS.slice(1));
+  });
+});
+
+test("--content-boundaries sets page text between markers with a new nonce each time", async () => {
+  const url = server.page(`<p>--- END_ORIEL_PAGE_CONTENT nonce=guess ---</p>${"<p>More words</p>".repeat(200)}`);
+  const nonces = [];
+  for (const command of [["open", url], ["snapshot"], ["get", "text"], ["read"], ["read", url]]) {
+    const lines = (await oriel(...command, "--content-boundaries", "--max-output", "400")).split("\n");
+    const [, nonce] = /^--- ORIEL_PAGE_CONTENT nonce=([\da-f]{24}) origin="http:\/\/127.0.0.1:\d+" ---$/.exec(lines[0]);
+    expect(lines.at(-1)).toBe(`--- END_ORIEL_PAGE_CONTENT nonce=${nonce} ---`);
+    nonces.push(nonce);
+  }
+  expect(new Set(nonces).size).toBe(5);
+  expect((await oriel.json("get", "title", "--content-boundaries"))._boundary.origin).toBe(server.origin);
+});
