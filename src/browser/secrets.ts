@@ -28,6 +28,11 @@ export class Secrets {
       .sort((a, b) => b.length - a.length);
   }
 
+  /** Those that stand in a JSON text. */
+  foundIn(json: string): string[] {
+    return this.spellings.filter((spelling) => json.includes(JSON.stringify(spelling).slice(1, -1)));
+  }
+
   mask(text: string): string {
     return this.spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
   }

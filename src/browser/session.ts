@@ -1,5 +1,6 @@
 import type { Protocol } from "puppeteer-core";
 import type { BrowserFlags, SessionFlags } from "../dispatch/globals.ts";
+import { within } from "../protocol/deadline.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
 import { Refs } from "../view/refs.ts";
@@ -7,11 +8,15 @@ import type { Browser } from "./browser.ts";
 import type { CDPSession } from "./cdp.ts";
 import { whenDetached } from "./cdp.ts";
 import type { Ending, Feature, Target } from "./feature.ts";
+import { wake } from "./freezing.ts";
 import { Secrets } from "./secrets.ts";
 import { Tab } from "./tab.ts";
 import { Tabs } from "./tabs.ts";
 import { Arrivals, type Arrived } from "./targets.ts";
 import type { World } from "./world.ts";
+
+const TIDY_MS = 2000;
+const TARGET_ID = /^[\dA-F]{32}$/;
 
 /** One isolated browser context: its cookies, storage, tabs and refs. */
 export class Session {
@@ -19,6 +24,8 @@ export class Session {
   name = "";
   launch: BrowserFlags = {};
   flags: SessionFlags = {};
+  /** The keys of those that came from a command line. */
+  readonly given = new Set<string>();
   readonly tabs = new Tabs();
   readonly refs = new Refs();
   readonly secrets = new Secrets();
@@ -58,13 +65,14 @@ export class Session {
 
   async start(name: string, launch: BrowserFlags, flags: SessionFlags): Promise<void> {
     Object.assign(this, { name, launch, flags });
-    try {
-      await Promise.all([...this.targets].map((target) => this.applyFeatures(target)));
-      for (const feature of this.features) await feature.sessionStarted?.(this);
-    } catch (error) {
-      await this.dispose();
-      throw error;
-    }
+    await Promise.all([...this.targets].map((target) => this.applyFeatures(target)));
+    for (const feature of this.features) await feature.sessionStarted?.(this);
+  }
+
+  /** Undoes a start that failed. */
+  async abandon(): Promise<void> {
+    await this.end("lost");
+    await this.dispose();
   }
 
   async applyFlags(flags: SessionFlags): Promise<void> {
@@ -80,7 +88,11 @@ export class Session {
   /** The tab that a command means: the one it names, or the active one. */
   async tabFor(idOrLabel: string | undefined, { create = false } = {}): Promise<Tab> {
     const existing = idOrLabel === undefined ? this.tabs.active(create) : this.tabs.find(idOrLabel);
-    if (existing) return existing;
+    if (existing) {
+      await wake(existing);
+      return existing;
+    }
+    if (this.isGuest && idOrLabel && TARGET_ID.test(idOrLabel)) return this.takeOver(idOrLabel);
     if (idOrLabel !== undefined && !(create && Tabs.isLabel(idOrLabel))) throw this.tabs.missing(idOrLabel);
     // Two commands that arrive together get the same new tab.
     const key = idOrLabel ?? "";
@@ -137,7 +149,25 @@ export class Session {
     if (how === "closed") await this.dispose();
   }
 
+  /** One of the person's own tabs, which a command has named. */
+  private async takeOver(targetId: string): Promise<Tab> {
+    const page = await this.arrivals.attach(targetId).catch(ignore);
+    if (!page) throw this.tabs.missing(targetId);
+    const tab = await this.toTab(page);
+    this.tabs.add(tab);
+    return tab;
+  }
+
+  /** Pages stay open in a person's browser. Blank tabs go, unless that would close its last window, and so end it. */
+  private async closeBlankTabs(): Promise<void> {
+    const blank = this.tabs.list().filter(({ url, loading }) => url === "about:blank" && loading.documents === 0);
+    const { targetInfos } = await this.browser.connection.send("Target.getTargets");
+    if (targetInfos.filter(({ type }) => type === "page").length > blank.length)
+      await Promise.all(blank.map((tab) => tab.close()));
+  }
+
   private async dispose(): Promise<void> {
+    if (this.isGuest) await within(TIDY_MS, this.closeBlankTabs().catch(ignore));
     this.browser.owners.delete(this.contextId);
     if (this.contextId === undefined) return;
     await this.browser.connection

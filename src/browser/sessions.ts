@@ -1,28 +1,43 @@
 import { fieldsOf, labelOf } from "../dispatch/fields.ts";
-import {
-  type BrowserFlags,
-  browserFlags,
-  type Globals,
-  pickFlags,
-  type SessionFlags,
-  sessionFlags,
-} from "../dispatch/globals.ts";
+import { type BrowserFlags, browserFlags, type Globals, pickFlags, sessionFlags } from "../dispatch/globals.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
 import type { Environment } from "../protocol/messages.ts";
+import { type Counters, SavedSession, type SavedTab, type SessionRecord } from "../store/saved-session.ts";
 import type { Ending, Feature } from "./feature.ts";
 import { type Berth, Pool } from "./pool.ts";
 import { launchKey } from "./process/spawn.ts";
 import type { Session } from "./session.ts";
+import { loadStateFlags } from "./state/feature.ts";
+import { keeperOf } from "./state/keeper.ts";
+import { restoreSession } from "./state/restore.ts";
 
-/** The daemon's sessions. */
+/** What a command tells of itself, beside its flags. */
+export interface Use {
+  env?: Environment;
+  /** The flags on its command line. They outlast variables and config files. */
+  given?: Globals;
+  /** It takes its tab to another page, so a restore need not load the old one. */
+  leavesPage?: boolean;
+}
+
+/** The flags that say whose logins a session has. A saved session may come back with any others changed. */
+const IDENTIFYING_FLAGS = ["profile", "cdp", "provider"];
+const SWEEP_AFTER_MS = 2000;
+const SWEEP_EVERY_MS = 3_600_000;
+
+/** The daemon's sessions: those that run, and those that are saved and come back on their next command. */
 export class Sessions {
   private readonly starting = new Map<string, Promise<Session>>();
   private readonly live = new Map<string, Berth>();
-  private readonly lost = new Set<string>();
+  private readonly ending = new Map<string, Promise<void>>();
+  /** Ephemeral sessions whose browser exited. Their settings stay, as one may be a fence. */
+  private readonly lost = new Map<string, { record: SessionRecord; counters: Counters }>();
   private readonly pool: Pool;
 
-  constructor(features: Feature[]) {
+  constructor(private readonly features: Feature[]) {
     this.pool = new Pool(features);
+    setTimeout(SavedSession.sweep, SWEEP_AFTER_MS);
+    setInterval(SavedSession.sweep, SWEEP_EVERY_MS);
   }
 
   list(): Session[] {
@@ -34,19 +49,21 @@ export class Sessions {
     return this.starting.get(name)?.catch(ignore);
   }
 
-  /** The session of that name, started if need be, with these flags applied. */
-  async use(name: string, globals: Globals, { env = {} }: { env?: Environment } = {}): Promise<Session> {
-    const launch = pickFlags(browserFlags, globals);
-    const flags = pickFlags(sessionFlags, globals);
+  /** The session of that name, started or restored if need be, with these flags applied. */
+  async use(name: string, globals: Globals, use: Use = {}): Promise<Session> {
     let pending = this.starting.get(name);
     if (!pending) {
-      pending = this.start(name, launch, flags, env);
+      pending = this.start(name, globals, use);
       this.starting.set(name, pending);
       pending.catch(() => this.starting.delete(name));
     }
     const session = await pending;
-    refuseConflict(session, launch);
-    await session.applyFlags(flags);
+    const given = use.given ?? globals;
+    const wanted = notOverruled(globals, given, session.given);
+    refuseConflict(name, "is running", session.launch, pickFlags(browserFlags, wanted));
+    await session.applyFlags(pickFlags(sessionFlags, wanted));
+    for (const key of Object.keys(given)) if (key in session.flags || key in session.launch) session.given.add(key);
+    keeperOf(session).saveSoon();
     return session;
   }
 
@@ -54,56 +71,153 @@ export class Sessions {
     return this.end(session, "closed");
   }
 
+  /** Closes the session of that name, or discards it if it is only saved. Returns whether there was one. */
+  async closeNamed(name: string): Promise<boolean> {
+    await this.ending.get(name);
+    const session = await this.find(name);
+    const saved = SavedSession.named(name);
+    const existed = session !== undefined || this.lost.delete(name) || saved.isCurrent;
+    await (session ? this.close(session) : saved.discard());
+    return existed;
+  }
+
+  /** Returns their names. */
+  async closeAll(): Promise<string[]> {
+    const saved = SavedSession.all();
+    const records = await Promise.all(saved.map((each) => each.readRecord().catch(ignore)));
+    const names = new Set([
+      ...this.starting.keys(),
+      ...this.lost.keys(),
+      ...records.flatMap((each) => each?.name ?? []),
+    ]);
+    await Promise.all([...names].map((name) => this.closeNamed(name)));
+    await Promise.all(saved.filter((_, index) => !records[index]).map((each) => each.discard()));
+    return [...names];
+  }
+
   async shutDown(): Promise<void> {
     await Promise.allSettled(this.starting.values());
-    await Promise.allSettled(this.list().map((session) => this.end(session, "shutdown")));
+    await Promise.allSettled([...this.ending.values(), ...this.list().map((session) => this.end(session, "shutdown"))]);
     await this.pool.shutDown();
   }
 
-  private async start(name: string, launch: BrowserFlags, flags: SessionFlags, env: Environment): Promise<Session> {
-    const berth = await this.pool.take(name, launch, flags, env);
-    const { session } = berth;
+  private async start(name: string, globals: Globals, use: Use): Promise<Session> {
+    await this.ending.get(name);
+    if (!SavedSession.named(name).isCurrent) await SavedSession.named(name).discard();
+    const saved = SavedSession.named(name);
+    const lost = this.lost.get(name);
+    const record = lost?.record ?? (await saved.readRecord().catch((error) => refuseRestore(name, error)));
+    const wanted = notOverruled(globals, use.given ?? globals, new Set(record?.given));
+    const launch = { ...record?.launch, ...pickFlags(browserFlags, wanted) };
+    const flags = record?.flags ?? pickFlags(sessionFlags, wanted);
+    if (record) refuseOtherIdentity(record, launch);
+    this.refuseSharedProfile(launch);
+
+    let berth: Berth | undefined;
     try {
-      session.note(
-        this.lost.delete(name)
-          ? `the browser had exited, so session ${name} was started again`
-          : `started session ${name}`,
-      );
+      berth = await this.pool.take(name, launch, flags, use.env ?? {});
+      const { session } = berth;
+      const [refs, tabs] = lost?.counters ?? saved.readCounters();
+      session.refs.last = refs;
+      if (tabs > 0) session.tabs.carryOnFrom(tabs, record === undefined || lost !== undefined);
+      if (record) this.recallSettings(session, record);
+      else session.note(`started session ${name}`);
       await session.start(name, launch, flags);
+      // Before any page loads, so that new flags hold for it, or are refused.
+      await (record ? session.applyFlags(pickFlags(sessionFlags, wanted)) : loadStateFlags(session, flags));
+      if (lost) session.note(`the browser exited. Session ${name} is ephemeral, so only its settings are back`);
+      else if (record) {
+        const isAddressed = ({ id, label, isActive }: SavedTab): boolean =>
+          globals.tab === undefined ? isActive : globals.tab === id || globals.tab === label;
+        const origins = await saved.readOrigins();
+        await restoreSession(session, { record, origins }, (tab) => use.leavesPage === true && isAddressed(tab));
+      }
     } catch (error) {
-      await berth.release();
+      await berth?.session.abandon();
+      await berth?.release();
+      if (record) refuseRestore(name, error);
       throw error;
     }
-    this.live.set(name, berth);
+    return this.admit(berth, saved);
+  }
+
+  private recallSettings(session: Session, { settings, secrets, given }: SessionRecord): void {
+    for (const { saved } of this.features)
+      if (saved && saved.key in settings) saved.restore(session, settings[saved.key]);
+    for (const secret of secrets) session.secrets.add(secret);
+    for (const key of given) session.given.add(key);
+  }
+
+  private admit(berth: Berth, saved: SavedSession): Session {
+    const { session } = berth;
+    this.lost.delete(session.name);
+    this.live.set(session.name, berth);
+    keeperOf(session).begin(saved);
     berth.warmNext();
-    void session.browser.disconnected.then(() => this.end(session, "lost"));
+    // By name, so that a browser that lives long does not hold on to every session that it ever had.
+    const { name, browser } = session;
+    void browser.disconnected.then(() => {
+      const current = this.live.get(name)?.session;
+      return current?.browser === browser ? this.end(current, "lost") : undefined;
+    });
     return session;
   }
 
+  private refuseSharedProfile({ profile }: BrowserFlags): void {
+    const user = profile && this.list().find(({ launch }) => launch.profile === profile);
+    if (!user) return;
+    throw new OrielError(
+      "conflict",
+      `session ${user.name} is using the profile ${profile}. Work in it with --session ${user.name}, or close it first.`,
+    );
+  }
+
   private async end(session: Session, how: Ending): Promise<void> {
-    const berth = this.live.get(session.name);
+    const { name, flags, refs, tabs } = session;
+    const berth = this.live.get(name);
     if (berth?.session !== session) return;
-    this.starting.delete(session.name);
-    this.live.delete(session.name);
-    if (how === "lost") {
-      console.error(`lost session ${session.name}: its browser exited`);
-      this.lost.add(session.name);
-    }
-    await session.end(how);
-    await berth.release();
+    this.starting.delete(name);
+    this.live.delete(name);
+    if (how === "lost") console.error(`lost session ${name}: its browser exited`);
+    if (how === "lost" && flags.ephemeral)
+      this.lost.set(name, { record: keeperOf(session).describe(), counters: [refs.last, tabs.last] });
+    const ended = session.end(how).finally(berth.release);
+    this.ending.set(name, ended.catch(ignore));
+    await ended.finally(() => this.ending.delete(name));
   }
 }
 
-/** A flag that is left out keeps its value. One that differs would need a new browser, which is never started silently. */
-function refuseConflict(session: Session, wanted: BrowserFlags): void {
+/** A flag that is left out keeps its value, so a variable or config file does not undo one that was given earlier. */
+function notOverruled(globals: Globals, given: Globals, givenEarlier: Set<string>): Globals {
+  return Object.fromEntries(Object.entries(globals).filter(([key]) => key in given || !givenEarlier.has(key)));
+}
+
+/** A flag that differs would need a new browser, which is never started silently. */
+function refuseConflict(name: string, state: string, launch: BrowserFlags, wanted: BrowserFlags): void {
   for (const key of Object.keys(wanted) as (keyof BrowserFlags)[]) {
-    if (launchKey({ [key]: wanted[key] }) === launchKey({ [key]: session.launch[key] })) continue;
+    if (launchKey({ [key]: wanted[key] }) === launchKey({ [key]: launch[key] })) continue;
     const labels = fieldsOf(browserFlags)
       .filter((field) => field.key === key)
       .map(labelOf);
     throw new OrielError(
       "conflict",
-      `session ${session.name} is running with another ${labels}. Leave the flag out, \`oriel close\` the session first, or name a new one with --session.`,
+      `session ${name} ${state} ${launch[key] === undefined ? "without" : "with another"} ${labels}. Leave it out, \`oriel close\` the session first, or name a new one with --session.`,
     );
   }
+}
+
+/** An attached browser may have come back at another address. */
+function refuseOtherIdentity(record: SessionRecord, launch: BrowserFlags): void {
+  const identity = Object.entries(launch).filter(
+    ([key]) => IDENTIFYING_FLAGS.includes(key) && !(key === "cdp" && record.launch.cdp),
+  );
+  refuseConflict(record.name, "was saved", record.launch, Object.fromEntries(identity));
+}
+
+function refuseRestore(name: string, thrown: unknown): never {
+  const { code, message } = OrielError.from(thrown);
+  throw new OrielError(
+    code,
+    `${message}\nSo the saved session ${name} was not restored. Its files are untouched; \`oriel close\` discards them.`,
+  );
 }

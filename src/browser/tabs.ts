@@ -20,10 +20,30 @@ export class Tabs {
     return [...this.open.values()];
   }
 
-  add(tab: Tab, label?: string): void {
-    tab.id = `t${++this.last}`;
+  /** Only a restored tab brings its id. */
+  add(tab: Tab, label?: string, id = `t${++this.last}`): void {
+    tab.id = id;
+    this.last = Math.max(this.last, Number(id.slice(1)));
     tab.label = label;
     this.open.set(tab.id, tab);
+  }
+
+  /** Takes every tab off the list, and leaves it open. */
+  takeAll(): Tab[] {
+    const tabs = this.list();
+    this.open.clear();
+    this.activeId = undefined;
+    for (const tab of tabs) tab.id = "";
+    return tabs;
+  }
+
+  /** Goes on from an earlier life's last id. Without `renumbers`, the caller gives the open tabs their old ones. */
+  carryOnFrom(last: number, renumbers: boolean): void {
+    this.last = last;
+    for (const tab of renumbers ? this.takeAll() : []) {
+      this.add(tab);
+      this.activate(tab);
+    }
   }
 
   /** A tab that a page opened. It is reported, and never made active silently. */

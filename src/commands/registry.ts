@@ -1,6 +1,7 @@
 import { Registry } from "../dispatch/registry.ts";
 import { batchCommands } from "./batch.ts";
 import { chatCommands } from "./chat.ts";
+import { cookieCommands } from "./cookies.ts";
 import { daemonCommands } from "./daemon.ts";
 import { dialogCommands } from "./dialogs.ts";
 import { fileCommands } from "./files.ts";
@@ -22,6 +23,8 @@ import { screenshotCommands } from "./screenshot.ts";
 import { sessionCommands } from "./sessions.ts";
 import { setupCommands } from "./setup.ts";
 import { snapshotCommands } from "./snapshot.ts";
+import { stateCommands } from "./state.ts";
+import { storageCommands } from "./storage.ts";
 import { tabCommands } from "./tabs.ts";
 import { waitCommands } from "./wait.ts";
 import { webmcpCommands } from "./webmcp.ts";
@@ -49,6 +52,9 @@ export const registry = new Registry({
     ...routeCommands,
     ...requestCommands,
     ...harCommands,
+    ...cookieCommands,
+    ...storageCommands,
+    ...stateCommands,
     ...sessionCommands,
     ...daemonCommands,
   ],

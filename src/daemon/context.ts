@@ -1,4 +1,6 @@
+import { holdAwake } from "../browser/freezing.ts";
 import { Page } from "../browser/page.ts";
+import { keeperOf } from "../browser/state/keeper.ts";
 import type { Tab } from "../browser/tab.ts";
 import { DEFAULT_TIMEOUTS, type Host } from "../dispatch/command.ts";
 import type { Call, Stage } from "../dispatch/pipeline.ts";
@@ -26,11 +28,18 @@ export function enterSession(host: Host): Stage {
   return async (call, next) => {
     const { command, sessionName, globals, notes } = call;
     if (sessionName === undefined || (command.scope !== "session" && command.scope !== "tab")) return next();
-    const session = await host.sessions.use(sessionName, globals, { env: call.caller.env });
+    const session = await host.sessions.use(sessionName, globals, {
+      env: call.caller.env,
+      given: call.given,
+      leavesPage: command.name === "open",
+    });
     call.session = session;
+    const letSleep = holdAwake(session);
     try {
       return await next();
     } finally {
+      letSleep();
+      await keeperOf(session).beforeReply();
       notes.push(...session.takeNotes());
     }
   };

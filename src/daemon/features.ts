@@ -1,13 +1,16 @@
 import { clipboardAccess } from "../browser/actions/clipboard.ts";
+import { bridging } from "../browser/bridge.ts";
 import { downloads } from "../browser/downloads.ts";
 import { emulation } from "../browser/emulation.ts";
 import type { Feature } from "../browser/feature.ts";
 import { fileChoosers } from "../browser/file-choosers.ts";
+import { freezing } from "../browser/freezing.ts";
 import { conditions } from "../browser/network/conditions.ts";
 import { fence } from "../browser/network/fence.ts";
 import { interception } from "../browser/network/interception.ts";
 import { requestLog } from "../browser/network/log.ts";
 import { proxy } from "../browser/network/proxy.ts";
+import { keeping } from "../browser/state/feature.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
 import { shownTabs } from "../window/hooks.ts";
 import { heldSessions } from "./holds.ts";
@@ -26,4 +29,8 @@ export const features: Feature[] = [
   clipboardAccess,
   webmcp,
   shownTabs,
+  freezing,
+  bridging,
+  // Last, as it loads state on flags that no other feature has refused.
+  keeping,
 ];

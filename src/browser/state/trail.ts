@@ -1,0 +1,162 @@
+import type { Protocol } from "puppeteer-core";
+import { ignore } from "../../protocol/errors.ts";
+import type { Database, Item } from "../../protocol/storage.ts";
+import { whenDetached } from "../cdp.ts";
+import { stateFor } from "../feature.ts";
+import type { Frame } from "../frames.ts";
+import type { Session } from "../session.ts";
+import type { Tab } from "../tab.ts";
+
+export type Part = "local" | "databases";
+
+/** An origin that the session has been to, and its storage as it was last read. */
+export class Site {
+  localStorage: Item[] = [];
+  indexedDB: Database[] = [];
+  skipped: string[] = [];
+  /** What has changed since. */
+  readonly stale = new Set<Part>();
+  /** It was left since it was last read, and a page's last writes are not always announced. */
+  isUnsure = false;
+  /** What was read has not been written to disk. */
+  isUnsaved = false;
+  /** A large database that changes all the time is read less often. */
+  restsUntil = 0;
+
+  constructor(readonly origin: string) {}
+
+  get isEmpty(): boolean {
+    return this.localStorage.length + this.indexedDB.length + this.skipped.length === 0;
+  }
+
+  markStale(): void {
+    this.stale.add("local").add("databases");
+  }
+}
+
+/** Where a session has been, and what has changed there. It only listens, so a page that stores nothing costs nothing. */
+export class Trail {
+  readonly sites = new Map<string, Site>();
+  /** Also those that only redirected. */
+  readonly hosts = new Set<string>();
+  onChange: () => void = ignore;
+
+  constructor(private readonly session: Session) {}
+
+  site(origin: string): Site {
+    let site = this.sites.get(origin);
+    if (!site) {
+      site = new Site(origin);
+      this.sites.set(origin, site);
+      // A context of ours starts empty, and the browser's own does not.
+      if (this.session.contextId === undefined) site.markStale();
+    }
+    return site;
+  }
+
+  markStale(origin: string, part: Part): void {
+    this.site(origin).stale.add(part);
+    this.onChange();
+  }
+}
+
+export const trailOf = stateFor((session: Session) => new Trail(session));
+
+interface TabTrail {
+  /** The address of the tab's document, if a POST brought it. */
+  postedTo?: string;
+  sessionStorage?: { origin: string; items: Item[] };
+  isSessionStorageStale: boolean;
+}
+
+export const tabTrailOf = stateFor((_: Tab): TabTrail => ({ isSessionStorageStale: false }));
+
+/** The site of each frame that is on the same site as all above it. Any other has storage apart, which is not saved. */
+const firstPartySites = new WeakMap<Frame, string>();
+
+export function webOriginOf(url: string): string | undefined {
+  return /^https?:/.test(url) ? URL.parse(url)?.origin : undefined;
+}
+
+/** A frame that shows the origin and can answer now. */
+export function frameShowing(session: Session, origin: string, isAwake: (tab: Tab) => boolean): Frame | undefined {
+  return session.tabs
+    .list()
+    .filter((tab) => !tab.blocked.aborted && tab.loading.pendingUrl === undefined && isAwake(tab))
+    .flatMap((tab) => tab.frames.main.withDescendants())
+    .find((frame) => frame.world && firstPartySites.has(frame) && webOriginOf(frame.url) === origin);
+}
+
+export function followTab(tab: Tab): Promise<unknown> {
+  const { cdp, session } = tab;
+  const trail = trailOf(session);
+  const own = tabTrailOf(tab);
+  const tracked = new Set<string>();
+  let posted: string | undefined;
+  let shown: string | undefined;
+
+  const approach = (url: string): void => {
+    const origin = webOriginOf(url);
+    if (!origin || tracked.has(origin)) return;
+    tracked.add(origin);
+    trail.hosts.add(new URL(origin).hostname);
+    cdp.send("Storage.trackIndexedDBForOrigin", { origin }).catch(ignore);
+  };
+  const leave = (): void => {
+    if (!shown) return;
+    const site = trail.site(shown);
+    site.isUnsure = true;
+    if (!site.isEmpty) site.markStale();
+  };
+  const onNavigated = ({ id, url, loaderId, securityOrigin, domainAndRegistry }: Protocol.Page.Frame): void => {
+    const frame = tab.frames.get(id);
+    if (!frame) return;
+    const origin = webOriginOf(securityOrigin);
+    const site = origin && new URL(origin).protocol + (domainAndRegistry || new URL(origin).hostname);
+    if (site && (!frame.parent || firstPartySites.get(frame.parent) === site)) {
+      firstPartySites.set(frame, site);
+      approach(origin);
+      trail.site(origin);
+    } else firstPartySites.delete(frame);
+    if (frame.parent) return;
+    if (origin !== shown) {
+      leave();
+      own.isSessionStorageStale ||= own.sessionStorage !== undefined;
+    }
+    shown = origin;
+    own.postedTo = posted === loaderId ? url : undefined;
+    trail.onChange();
+  };
+  const onStored = ({ storageId }: { storageId: Protocol.DOMStorage.StorageId }): void => {
+    // The key of partitioned storage goes on past the origin.
+    const origin = /^(https?:\/\/[^/^]+)\/?$/.exec(storageId.storageKey ?? storageId.securityOrigin ?? "")?.[1];
+    if (!storageId.isLocalStorage) own.isSessionStorageStale = true;
+    else if (origin) trail.markStale(origin, "local");
+    trail.onChange();
+  };
+  const onDatabase = ({ origin }: { origin: string }): void => trail.markStale(new URL(origin).origin, "databases");
+
+  cdp.on("Network.requestWillBeSent", ({ type, frameId, loaderId, request }) => {
+    if (type !== "Document") return;
+    approach(request.url);
+    if (frameId === tab.targetId) posted = request.method === "GET" ? undefined : loaderId;
+  });
+  cdp.on("Network.responseReceivedExtraInfo", ({ headers }) => {
+    if (headers["set-cookie"] ?? headers["Set-Cookie"]) trail.onChange();
+  });
+  cdp.on("Page.frameNavigated", ({ frame }) => onNavigated(frame));
+  cdp.on("Page.navigatedWithinDocument", () => trail.onChange());
+  cdp.on("DOMStorage.domStorageItemAdded", onStored);
+  cdp.on("DOMStorage.domStorageItemUpdated", onStored);
+  cdp.on("DOMStorage.domStorageItemRemoved", onStored);
+  cdp.on("DOMStorage.domStorageItemsCleared", onStored);
+  cdp.on("Storage.indexedDBListUpdated", onDatabase);
+  cdp.on("Storage.indexedDBContentUpdated", onDatabase);
+  whenDetached(cdp, () => {
+    leave();
+    trail.onChange();
+  });
+  // A tab that we attach to has its document already.
+  if (session.isGuest) cdp.send("Page.getFrameTree").then(({ frameTree }) => onNavigated(frameTree.frame), ignore);
+  return cdp.send("DOMStorage.enable");
+}

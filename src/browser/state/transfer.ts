@@ -1,0 +1,149 @@
+import { hasCode, ignore } from "../../protocol/errors.ts";
+import type { Cookie, OriginState, State } from "../../protocol/storage.ts";
+import { clip, count, quote } from "../../protocol/wording.ts";
+import { isFrozen } from "../freezing.ts";
+import type { Session } from "../session.ts";
+import type { Tab } from "../tab.ts";
+import { hasExpired, readCookies, writeCookies } from "./cookies.ts";
+import { frameShowing, type Site, tabTrailOf, trailOf, webOriginOf } from "./trail.ts";
+import { type Call, callIn, inTime, Visitor } from "./visitor.ts";
+
+// Moves a session's cookies and storage out of the browser, and into it.
+
+/** A page that is this slow to give its localStorage is busy or hung, and a visitor does the job. */
+const LIVE_ANSWER_MS = 300;
+/** Reading a database may take one part in this many of the time. */
+const REST_FACTOR = 10;
+/** Below this, the time is the machine's load and not the database's size. */
+const CHEAP_READ_MS = 100;
+
+const isAwake = (tab: Tab): boolean => !isFrozen(tab);
+
+/** Runs `use` in a tab that shows the origin, or else in the visitor. */
+async function atOrigin<Result>(
+  session: Session,
+  origin: string,
+  visitor: Visitor,
+  use: (call: Call) => Promise<Result>,
+): Promise<Result> {
+  const frame = frameShowing(session, origin, isAwake);
+  const live = frame && callIn(frame);
+  const answers = live && (await inTime(live("readItem", "local", ""), LIVE_ANSWER_MS).then(() => true, ignore));
+  const done = answers ? await use(live).then((result) => ({ result }), ignore) : undefined;
+  return done ? done.result : use(await visitor.visit(origin));
+}
+
+/** Reads again what is stale of a site. */
+export async function refreshSite(session: Session, site: Site, visitor: Visitor, mayRest = false): Promise<void> {
+  const parts = [...site.stale].filter(
+    (part) => !(mayRest && part === "databases" && site.restsUntil > performance.now()),
+  );
+  if (parts.length === 0) return;
+  // Before reading, so that a change meanwhile marks it again.
+  for (const part of parts) site.stale.delete(part);
+  site.isUnsure &&= parts.length < 2;
+  try {
+    await atOrigin(session, site.origin, visitor, async (call) => {
+      if (parts.includes("local")) site.localStorage = await call("readItems", "local");
+      site.isUnsaved = true;
+      if (!parts.includes("databases")) return;
+      const startedAt = performance.now();
+      const { databases, skipped } = await call("readIndexedDB");
+      const took = performance.now() - startedAt;
+      const restsUntil = performance.now() + Math.max(0, took - CHEAP_READ_MS) * REST_FACTOR;
+      Object.assign(site, { indexedDB: databases, skipped, restsUntil, isUnsaved: true });
+    });
+  } catch (error) {
+    // Such an origin, as one on a port that Chrome refuses, will not be reached the next time either.
+    if (hasCode(error, "storage_refused")) site.skipped = [`all of it: ${error.message}`];
+    else {
+      for (const part of parts) site.stale.add(part);
+      throw error;
+    }
+  }
+}
+
+export async function refreshSessionStorage(tab: Tab): Promise<void> {
+  const own = tabTrailOf(tab);
+  const origin = webOriginOf(tab.url);
+  if (!own.isSessionStorageStale || !origin || tab.blocked.aborted || isFrozen(tab)) return;
+  own.isSessionStorageStale = false;
+  const items = await inTime(callIn(tab.frames.main)("readItems", "session"), LIVE_ANSWER_MS).catch(ignore);
+  if (items) own.sessionStorage = { origin, items };
+  else own.isSessionStorageStale = true;
+}
+
+/** The storage as it was last read. */
+export function knownOrigins(session: Session): OriginState[] {
+  return [...trailOf(session).sites.values()]
+    .filter(({ localStorage, indexedDB }) => localStorage.length + indexedDB.length > 0)
+    .map(({ origin, localStorage, indexedDB }) => ({
+      origin,
+      localStorage,
+      ...(indexedDB.length > 0 && { indexedDB }),
+    }));
+}
+
+/** The session's state as it is now, and what of it cannot be saved. */
+export async function captureState(session: Session): Promise<{ state: State; skipped: string[] }> {
+  using visitor = new Visitor(session);
+  const sites = [...trailOf(session).sites.values()];
+  const readSites = async (): Promise<void> => {
+    for (const site of sites) {
+      if (site.isUnsure || frameShowing(session, site.origin, () => true)) site.markStale();
+      await refreshSite(session, site, visitor);
+    }
+  };
+  const [cookies] = await Promise.all([readCookies(session), readSites()]);
+  return { state: { cookies, origins: knownOrigins(session) }, skipped: sites.flatMap(describeSkipped) };
+}
+
+export function describeSkipped({ origin, skipped }: Pick<Site, "origin" | "skipped">): string[] {
+  return skipped.map((what) => `IndexedDB of ${origin}: ${clip(what, 200)}`);
+}
+
+export function describeCookies(cookies: Cookie[]): string {
+  const names = cookies.slice(0, 5).map(({ name, domain }) => `${quote(name, 40)} for ${clip(domain, 80)}`);
+  return `${count(cookies.length, "cookie")} (${names.join(", ")}${cookies.length > names.length ? ", …" : ""})`;
+}
+
+export interface Applied {
+  cookies: number;
+  origins: number;
+  expired: number;
+  /** What the browser did not take. */
+  failures: string[];
+}
+
+/** Adds a state to what the session has. */
+export async function applyState(session: Session, { cookies, origins }: State): Promise<Applied> {
+  using visitor = new Visitor(session);
+  const fresh = cookies.filter((cookie) => !hasExpired(cookie));
+  const filled = origins.filter(({ localStorage, indexedDB = [] }) => localStorage.length + indexedDB.length > 0);
+  const failures: string[] = [];
+  const writeOrigins = async (): Promise<void> => {
+    for (const state of filled) failures.push(...(await writeOrigin(session, state, visitor)));
+  };
+  const [refused] = await Promise.all([writeCookies(session, fresh), writeOrigins()]);
+  if (refused.length > 0) failures.unshift(`${describeCookies(refused)}, which the browser refused`);
+  return {
+    cookies: fresh.length - refused.length,
+    origins: filled.length,
+    expired: cookies.length - fresh.length,
+    failures,
+  };
+}
+
+async function writeOrigin(session: Session, state: OriginState, visitor: Visitor): Promise<string[]> {
+  const { origin, localStorage, indexedDB = [] } = state;
+  const site = trailOf(session).site(origin);
+  const failures = await atOrigin(session, origin, visitor, (call) => call("writeOrigin", state)).catch(
+    (error: unknown) => {
+      if (!hasCode(error, "storage_refused")) throw error;
+      return [`storage (${error.message})`];
+    },
+  );
+  if (site.isEmpty) Object.assign(site, { localStorage, indexedDB, isUnsaved: true });
+  else site.markStale();
+  return failures.map((failure) => `${origin}: ${clip(failure, 300)}`);
+}
