@@ -28,6 +28,8 @@ export interface Picture {
   area: Box;
   /** Its pixels for each CSS pixel. */
   scale: number;
+  /** Where the page was scrolled to, as "x,y". */
+  scrolledTo: string;
   /** What it leaves out. */
   gaps: string[];
 }
@@ -95,6 +97,7 @@ async function reveal(page: Page, element: PageElement, inWindow: boolean): Prom
     const { x, y } = await page.callIn(parent, core, "boxOf", owner);
     inner = { ...inner, x: inner.x + x, y: inner.y + y };
   }
+  if (element.frame.parent) await page.callIn(element.world, shot, "followScroll");
   return clipper;
 }
 
@@ -106,7 +109,13 @@ async function take(page: Page, { element, full }: Framing, known: string[]): Pr
       page.callIn(main, shot, "measure"),
       capture(page),
     ]);
-    return { strips: [png], area: { ...viewport, x: 0, y: 0 }, scale: pixelRatio * zoom, gaps };
+    return {
+      strips: [png],
+      area: { ...viewport, x: 0, y: 0 },
+      scale: pixelRatio * zoom,
+      scrolledTo: `${viewport.x},${viewport.y}`,
+      gaps,
+    };
   }
   const [{ viewport, page: whole, pixelRatio: scale }, box, shell] = await Promise.all([
     page.callIn(main, shot, "measure"),
@@ -138,7 +147,7 @@ async function take(page: Page, { element, full }: Framing, known: string[]): Pr
     const clip = { x: wanted.x, y: wanted.y + top, width, height: Math.min(step, height - top), scale: 1 };
     strips.push(await capture(page, { clip, captureBeyondViewport: !isInView }));
   }
-  return { strips, area, scale, gaps };
+  return { strips, area, scale, scrolledTo: `${viewport.x},${viewport.y}`, gaps };
 }
 
 function onPage({ x, y, width, height }: Box, whole: Box): Box {

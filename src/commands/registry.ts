@@ -4,6 +4,7 @@ import { chatCommands } from "./chat.ts";
 import { cookieCommands } from "./cookies.ts";
 import { daemonCommands } from "./daemon.ts";
 import { dialogCommands } from "./dialogs.ts";
+import { diffScreenshotCommands } from "./diff-screenshot.ts";
 import { fileCommands } from "./files.ts";
 import { findCommands } from "./find.ts";
 import { formCommands } from "./forms.ts";
@@ -26,6 +27,7 @@ import { snapshotCommands } from "./snapshot.ts";
 import { stateCommands } from "./state.ts";
 import { storageCommands } from "./storage.ts";
 import { tabCommands } from "./tabs.ts";
+import { verifyCommands } from "./verify.ts";
 import { waitCommands } from "./wait.ts";
 import { webmcpCommands } from "./webmcp.ts";
 import { windowCommands } from "./window.ts";
@@ -45,7 +47,7 @@ export const registry = new Registry({
     ...batchCommands,
   ],
 
-  Verify: [...screenshotCommands],
+  Verify: [...screenshotCommands, ...diffScreenshotCommands, ...verifyCommands],
 
   "State and network": [
     ...networkSettingCommands,

@@ -10,6 +10,7 @@ import { elementOf } from "./core/state.ts";
 import { yieldToPage } from "./core/tasks.ts";
 
 const LOADING_MS = 2000;
+const FRAMES_MS = 500;
 const SCRIPTED_LAZY = "[data-src], [data-srcset], [data-bg], [data-lazy-src], img:not([src], [srcset])";
 /** A scroller that covers this share of the viewport holds the page's content. */
 const SHELL_SHARE = 0.3;
@@ -38,7 +39,7 @@ export async function comeToRest(isWhole: boolean): Promise<string[]> {
   const awaited = [...fonts, ...wanted].filter((each) => !overdue.has(each));
   if (awaited.length > 0) {
     const loads = awaited.map((each) => (each instanceof FontFace ? each.loaded : each.decode()));
-    await Promise.race([Promise.allSettled(loads), new Promise((resolve) => setTimeout(resolve, LOADING_MS))]);
+    await Promise.race([Promise.allSettled(loads), pause(LOADING_MS)]);
   }
   const lateFonts = fonts.filter(({ status }) => status === "loading");
   const lateImages = wanted.filter(({ complete }) => !complete);
@@ -103,7 +104,7 @@ export async function reveal(element: Element, inWindow: boolean, inner?: Box): 
     });
   }
   if (inWindow) center(window, { x: 0, y: 0, width: innerWidth, height: innerHeight });
-  if (hasMoved) await followScroll();
+  if (hasMoved && window === top) await followScroll();
   return clipper;
 }
 
@@ -135,10 +136,14 @@ function scroll(scroller: Element | Window, left: number, top: number): boolean 
 }
 
 /** Observers hear of a scroll after the next frame has been drawn. */
-async function followScroll(): Promise<void> {
-  await nextFrame();
-  await nextFrame();
+export async function followScroll(): Promise<void> {
+  // A cross-site frame that is out of view draws none.
+  await Promise.race([nextFrame().then(nextFrame), pause(FRAMES_MS)]);
   await yieldToPage();
+}
+
+function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 export interface Measures {

@@ -5,6 +5,8 @@ import { drawLabels, type Label } from "./labels.ts";
 import { comparePixels } from "./pixels.ts";
 import { decode, encode } from "./png.ts";
 
+export { compare } from "./compare.ts";
+
 /** One PNG of the strips, with any labels drawn on it. */
 export function join(strips: Strips, labels: Label[] = [], scale = 1): Uint8Array {
   const image = decode(strips);

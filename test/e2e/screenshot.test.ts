@@ -1,0 +1,131 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { refOf, useOriel } from "../support/oriel.ts";
+import { readImage, SPINNER_AND_CARET } from "../support/pixels.ts";
+
+const oriel = useOriel();
+const BARE = "<style>body{margin:0}</style>";
+const block = (height, colour, id = "") => `<div id="${id}" style="height:${height};background:${colour}"></div>`;
+const shoot = async (...args) => {
+  const data = await oriel.json("screenshot", ...args);
+  return { ...data, ...readImage(data.path) };
+};
+const corners = ({ width, height, at }) => [width, height, at(0, 0), at(width - 1, height - 1)];
+
+describe("an element", () => {
+  const FAR = `${BARE}<div style="position:sticky;top:0;height:60px;background:#000"></div>${block("9000px", "#fff")}
+    <div id="far" style="margin-left:70px;width:200px;height:100px;background:#00f"></div>${block("900px", "#fff")}`;
+
+  test("far down a background tab has its own pixels, and the tab stays where it was", async () => {
+    await oriel.open(FAR, "--tab", "back");
+    await oriel("tab", "t1");
+    await oriel.read("scrollTo(0, 300)", "--tab", "back");
+    expect(corners(await shoot("#far", "--tab", "back"))).toEqual([200, 100, "#0000ff", "#0000ff"]);
+    expect(await oriel.read("scrollY", "--tab", "back")).toBe(300);
+  });
+
+  test("in a scroller in a cross-site frame is brought into view", async () => {
+    const inner = oriel.server.page(`<div style="height:120px;overflow:auto">${block("700px", "#fff")}
+      <div id="deep" style="width:50px;height:40px;background:#0f0"></div></div>`);
+    await oriel.open(`${block("3000px", "#fff")}<iframe src="${oriel.server.crossSite(inner)}"></iframe>`);
+    expect(corners(await shoot("#deep"))).toEqual([50, 40, "#00ff00", "#00ff00"]);
+    expect(await oriel.read("scrollY")).toBe(0);
+  });
+
+  test("taller than the viewport is whole, and a hidden one is an error", async () => {
+    await oriel.open(`${BARE}${block("500px", "#fff")}${block("2000px", "#f00", "tall")}<p hidden>No</p>`);
+    expect(corners(await shoot("#tall", "tall.png"))).toEqual([1280, 2000, "#ff0000", "#ff0000"]);
+    expect((await oriel.fails("screenshot", "p")).code).toBe("hidden");
+  });
+});
+
+describe("--full", () => {
+  test("30,000 px are whole, with 100vh unstretched and both kinds of lazy image loaded", async () => {
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><path d="M0 0h9v9H0z" fill="#0f0"/></svg>`;
+    oriel.server.route("/lazy.svg", () => new Response(svg, { headers: { "content-type": "image/svg+xml" } }));
+    await oriel.open(`${BARE}<style>img{display:block;width:100px;height:100px}</style>${block("100vh", "#f00")}
+      ${block("14280px", "#fff")}<img id="late" data-src="/lazy.svg?2">${block("14800px", "#00f")}<img loading="lazy" src="/lazy.svg?1">
+      <script>new IntersectionObserver(([seen]) => seen.isIntersecting && (late.src = late.dataset.src)).observe(late)</script>`);
+    const { height, at, notes } = await shoot("--full");
+    expect([height, at(5, 719), at(5, 720), at(50, 15050), at(5, 29899), at(50, 29950), notes]).toEqual([
+      30000,
+      "#ff0000",
+      "#ffffff",
+      "#00ff00",
+      "#0000ff",
+      "#00ff00",
+      undefined,
+    ]);
+    expect(await oriel.read("[scrollY, innerHeight, document.images[1].loading]")).toEqual([0, 720, "lazy"]);
+    expect((await oriel.fails("screenshot", "tall.webp", "--full")).code).toBe("too_large");
+  });
+
+  test("the page is never laid out at another size", async () => {
+    await oriel.open(
+      `${block("3000px", "#f00")}<script>sizes = new Set(); onresize = () => sizes.add(innerWidth + "x" + innerHeight)</script>`,
+    );
+    for (let round = 0; round < 6; round++) await oriel("screenshot", "--full");
+    expect(await oriel.read("[...sizes].filter((size) => size !== '1280x720')")).toEqual([]);
+  });
+
+  test("an app shell says what its scroller hides", async () => {
+    await oriel.open(`${BARE}<main style="height:100vh;overflow:auto">${block("5000px", "#f00")}</main>`);
+    expect((await shoot("--full")).notes[0]).toContain(
+      "main scrolls by itself, and 4,280 px of it are not in the picture",
+    );
+  });
+});
+
+test("--annotate draws each ref on the picture, and leaves the DOM alone", async () => {
+  const view =
+    await oriel.open(`<button style="margin:100px">Pay</button>${block("2000px", "#fff")}<a href="#">Below</a>
+    <script>changes = 0; onload = () => new MutationObserver(() => changes++).observe(document, { subtree: true, childList: true, attributes: true })</script>`);
+  const { annotations, at } = await shoot("--annotate");
+  expect(annotations.map(({ ref, name }) => [`@${ref}`, name])).toEqual([[refOf(view, 'button "Pay"'), "Pay"]]);
+  const { x, y } = annotations[0].box;
+  expect([x, at(x, y + 5), at(x, y - 10)]).toEqual([108, "#dc003c", "#dc003c"]);
+  expect(await oriel("screenshot", "--annotate", "--full")).toMatch(
+    /\.png\n\[e\d+ button "Pay"\]\n\[e\d+ link "Below"\]$/,
+  );
+  expect(await oriel.read("changes")).toBe(0);
+});
+
+test("--if-changed sees past a spinner and a caret, and counts from the last file saved", async () => {
+  await oriel.open(`${SPINNER_AND_CARET}<div id="bar" style="width:0;height:100px;background:#000"></div>`);
+  await oriel("screenshot");
+  expect(await oriel("screenshot", "same.png", "--if-changed")).toBe("unchanged");
+  expect(existsSync(`${oriel.cwd}/same.png`)).toBe(false);
+  const widen = async (px) => {
+    await oriel.read(`bar.style.width = "${px}px"`);
+    return (await oriel.json("screenshot", "--if-changed", "--threshold", "0.01")).path;
+  };
+  expect(await widen(60)).toBeUndefined();
+  expect(await widen(120)).toEndWith(".png");
+  expect(
+    await oriel.read("[spinner.getAnimations()[0].playbackRate, getComputedStyle(document.activeElement).caretColor]"),
+  ).toEqual([1, "rgb(0, 0, 0)"]);
+});
+
+test("the session keeps its folder, format and quality, and a path's extension wins", async () => {
+  const session = ["--session", "formats"];
+  await oriel.open(
+    `<body style="background:linear-gradient(red,blue)">${"Some words. ".repeat(900)}`,
+    ...session,
+    "--screenshot-dir",
+    "shots",
+    "--screenshot-format",
+    "jpeg",
+  );
+  const fine = await oriel("shot", ...session);
+  const rough = await oriel("shot", ...session, "--screenshot-quality", "5");
+  expect(fine).toStartWith(`${oriel.cwd}/shots/`);
+  expect(readFileSync(fine).toString("hex", 0, 2)).toBe("ffd8");
+  expect(readFileSync(rough).length).toBeLessThan(readFileSync(fine).length / 2);
+  expect(readFileSync(await oriel("shot", "a.WEBP", ...session)).toString("latin1", 8, 12)).toBe("WEBP");
+  expect((await oriel.fails("shot", "a.gif", ...session)).error).toContain("must end in .png, .jpg or .webp");
+});
+
+test("pdf prints every page", async () => {
+  await oriel.open(`<p style="break-after:page">One</p><p>Two</p>`);
+  expect(readFileSync(await oriel("pdf", "out/page.pdf"), "latin1")).toMatch(/^%PDF.*\/Count 2\b/s);
+});
