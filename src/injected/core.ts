@@ -12,6 +12,7 @@ export { aim, aimThroughFrame, frameOrigin } from "./core/aim.ts";
 export { isInViewport } from "./core/dom.ts";
 export {
   countBoxes,
+  offerCopy,
   offerPaste,
   pageDisplays,
   prepareField,

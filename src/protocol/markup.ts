@@ -21,7 +21,7 @@ export interface Token {
 
 export const TOKEN_START = "\u0001";
 const TOKEN_END = "\u0002";
-const WRAPPER_END = "\u0003";
+export const WRAPPER_END = "\u0003";
 /** Starts a line that stands for a frame: the mark, a handle, a space, and the line to show. */
 export const FRAME_MARK = "\u0004";
 

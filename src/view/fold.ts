@@ -14,6 +14,7 @@ export interface FoldOptions {
 
 /** Room kept for the lines that name what is left out. */
 const NOTE_ROOM = 450;
+const SHORTEST_FOLD = 250;
 const MOST_HEADINGS = 5;
 /** Hidden runs this short between shown lines are shown too, rather than named. */
 const SHORTEST_GAP = 4;
@@ -49,6 +50,10 @@ export function fold({ lines, onScreen }: Lines, options: FoldOptions): string[]
   if (shown.size === 0 && !take(anchor, room)) shown.set(anchor, cutLine(lines[anchor] ?? "", room));
   for (let index = anchor; take(index, enough); ) index++;
   if (from === undefined) for (let index = anchor - 1; take(index, enough); ) index--;
+  // A note on a short end would be as long as the end.
+  const next = [...shown.keys()].reduce((most, index) => Math.max(most, index), 0) + 1;
+  if (lines.length - next < SHORTEST_FOLD && sizeOf(lines.slice(next)) < SHORTEST_FOLD)
+    for (let index = next; take(index, budget); ) index++;
   return withGapsNamed(lines, shown, command, from !== undefined);
 }
 

@@ -103,7 +103,7 @@ function toEntries(changes: Change[], after: string[], refs: Refs, told?: Handle
       const text = isLongRun
         ? `- ${count(end - index, "line")}, from ${gist(change.line)} to ${gist(changes[end - 1]?.line ?? "")}`
         : `- ${shorten(change.line, 200)}`;
-      add(at, text, () => refs.recall(text));
+      add(at, text, () => refs.recall(text).replace(" focused]", "]"));
       if (isLongRun) index = end - 1;
     }
   }

@@ -8,7 +8,7 @@ const { server } = oriel;
 test("fill replaces, clears, and takes text that starts with a dash", async () => {
   await oriel.open("<label>Note <textarea id=note>old</textarea></label><input id=n type=number>");
   expect(unnumbered(await oriel("fill", "label=Note", "two\nlines 🎉"))).toBe(
-    String.raw`filled [textbox "Note" = "two\nlines 🎉" focused]`,
+    String.raw`filled [textbox "Note" = "two\nlines 🎉"]`,
   );
   await oriel("fill", "#n", "-5");
   expect(await oriel.read("[note.value, n.value]")).toEqual(["two\nlines 🎉", "-5"]);

@@ -30,7 +30,11 @@ export function reportText(headline: string, { events, changes }: Report): strin
 
 /** The renderer for an action on one element: "clicked [e4 button "Pay"]", and the report. */
 export function elementText(verb: string): (data: ElementReport) => string {
-  return (data) => reportText(`${verb} ${describeElement(data.element)}`, data);
+  return (data) =>
+    reportText(
+      `${verb} ${describeElement({ ...data.element, state: data.element.state?.replace(/ ?\bfocused$/, "") })}`,
+      data,
+    );
 }
 
 /** One action under way: it sees the page before, sends input, waits for what that starts, and says what changed. */

@@ -2,8 +2,10 @@ import { hasCode } from "../../protocol/errors.ts";
 import type { Handle } from "../../protocol/markup.ts";
 import { sizeOf } from "../../view/fold.ts";
 import { FIRST_SCREEN, firstScreen, REPORT_BUDGET, reportChanges } from "../../view/report.ts";
+import { stateFor } from "../feature.ts";
 import type { Page } from "../page.ts";
 import { readView, type View } from "../views.ts";
+import type { World } from "../world.ts";
 
 /** The tab's view, unless the caller wants no report or the page cannot be read just now. */
 export async function viewForReport(page: Page, screen: boolean): Promise<View | undefined> {
@@ -15,11 +17,34 @@ export async function viewForReport(page: Page, screen: boolean): Promise<View |
   });
 }
 
+/** The view that a modal or a menu has hidden, in each document. */
+const hiddenIn = stateFor((_: World): { lines?: string[] } => ({}));
+
 /** The lines that tell how `after` differs from `before`: a list of changes, or the first screen of a page that is new. */
 export async function tellChanges(page: Page, before: View | undefined, after: View, told?: Handle): Promise<string[]> {
-  const isSameDocument = before !== undefined && before.worlds[0] === after.worlds[0];
-  const changes = isSameDocument ? reportChanges(before.lines, after.lines, page.session.refs, told) : undefined;
-  return changes ?? tellScreen(page, after);
+  const [world] = after.worlds;
+  if (!world || before?.worlds[0] !== world) return tellScreen(page, after);
+  const { refs } = page.session;
+  const hidden = hiddenIn(world);
+  if (hidden.lines && !sharesMost(after.lines, before.lines) && sharesMost(after.lines, hidden.lines)) {
+    const since = reportChanges(hidden.lines, after.lines, refs, told);
+    hidden.lines = undefined;
+    if (since)
+      return [since.length > 0 ? "the earlier view is back, with:" : "the earlier view is back, as it was", ...since];
+  }
+  const isLarger = before.lines.length > Math.max(after.lines.length, hidden.lines?.length ?? 0);
+  if (isLarger && !sharesMost(before.lines, after.lines)) hidden.lines = before.lines;
+  return (
+    reportChanges(before.lines, after.lines, refs, told) ?? ["the page now shows:", ...(await tellScreen(page, after))]
+  );
+}
+
+const SAMPLED_LINES = 20;
+
+/** Whether most of `lines` are also in `other`, judged by an even sample. */
+function sharesMost(lines: string[], other: string[]): boolean {
+  const sample = lines.filter((_, index) => index % Math.ceil(lines.length / SAMPLED_LINES) === 0);
+  return sample.filter((line) => other.includes(line)).length * 2 > sample.length;
 }
 
 /** Whether `open` would have shown only a part of this view. */

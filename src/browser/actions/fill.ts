@@ -59,8 +59,8 @@ export class Entry {
     if (field.entry === "boxes") return this.fillBoxes(text);
 
     if (field.entry === "plain") await page.call(core, "selectContent", element);
-    else await action.send(() => keyboard.press(keyboard.parse("ControlOrMeta+a")));
-    if (!text || byKeys) await action.send(() => keyboard.press(["Backspace"]));
+    else await this.press("ControlOrMeta+a");
+    if (!text || byKeys) await this.press("Backspace");
     if (byKeys) return typeText(action, text);
     if (text && (field.entry === "plain" || !(await page.call(core, "offerPaste", element, text))))
       await action.send(() => keyboard.insert(text));
@@ -79,13 +79,14 @@ export class Entry {
   async verify(isRight: (held: string) => boolean): Promise<void> {
     const { action, field } = this;
     const [isKept] = await Promise.all([this.holds(isRight), action.refreshElement()]);
-    if (isKept) return;
+    if (isKept || (field.entry === "editor" && (await this.holdsOutOfView(isRight)))) return;
     const outcome =
       this.value === field.value
         ? "nothing changed"
         : `the page made it ${field.isSecret ? "something else" : quote(this.value ?? "", 200)}`;
     const mustRestore = this.value !== field.value;
-    if (mustRestore) await this.replace(field.value);
+    // Undoing also brings back an editor's formatting, and the lines that were out of view.
+    if (mustRestore) await (field.entry === "editor" ? this.press("ControlOrMeta+z") : this.replace(field.value));
     const restored =
       mustRestore && (await this.holds((held) => held === field.value)) ? " It holds its old value again." : "";
     await action.refreshElement();
@@ -99,6 +100,21 @@ export class Entry {
       report.events.unshift({ type: "reformatted", text: "the page reformatted the text" });
     }
     return { ...report, value: this.field.isSecret && value && !this.action.page.options.reveal ? MASK : value };
+  }
+
+  private async holdsOutOfView(isRight: (held: string) => boolean): Promise<boolean> {
+    await this.press("ControlOrMeta+a");
+    await this.action.settle();
+    const whole = await this.action.page.call(core, "offerCopy", this.element);
+    await this.press("ArrowRight");
+    if (whole === undefined || !isRight(whole)) return false;
+    this.value = whole;
+    return true;
+  }
+
+  private press(chord: string): Promise<void> {
+    const { keyboard } = this.action.page.tab;
+    return this.action.send(() => keyboard.press(keyboard.parse(chord)));
   }
 
   /** Each box gets its own character, whether or not the page moves the focus on by itself. */

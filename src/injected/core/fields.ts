@@ -164,6 +164,13 @@ export function offerPaste(field: Element, text: string): boolean {
   );
 }
 
+/** What an editor would put on the clipboard. Code editors render only the lines in view, but copy all that is selected. */
+export function offerCopy(field: Element): string | undefined {
+  const clipboardData = new DataTransfer();
+  field.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  return clipboardData.getData("text/plain") || undefined;
+}
+
 /** A secret that the page itself displays, such as a demo's password, need not be hidden in replies. */
 export function pageDisplays(text: string): boolean {
   return (document.body?.innerText ?? "").toLowerCase().includes(text.toLowerCase());

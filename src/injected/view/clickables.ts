@@ -9,6 +9,7 @@ const INVITING_CURSORS = new Set(["pointer", "grab", "move"]);
 const LIST_TAGS = new Set(["ul", "ol", "tbody", "menu"]);
 const ITEM_TAGS = new Set(["li", "tr", "th"]);
 const FEWEST_LIST_ITEMS = 3;
+const ANNOUNCEMENT = '[role="alert"], [role="status"]';
 
 export function isClickable(element: Element): boolean {
   const parent = parentOf(element);
@@ -62,6 +63,8 @@ function onlyDelegates(element: Element): boolean {
   if (ITEM_TAGS.has(element.localName) || element.localName === "canvas") return false;
   const { text, hasControls } = contentOf(element);
   if (hasControls || text.length > LONGEST_NAME || isList(element) || hasInvitingChild(element)) return true;
+  // A toast listens only to tell a click on it from one elsewhere.
+  if (element.matches(ANNOUNCEMENT) || element.querySelector(ANNOUNCEMENT)) return true;
   const { width, height } = element.getBoundingClientRect();
   return text !== "" && width * height > (innerWidth * innerHeight) / 2;
 }

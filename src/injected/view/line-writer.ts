@@ -1,4 +1,4 @@
-import { replaceTokens, TOKEN_START } from "../../protocol/markup.ts";
+import { replaceTokens, TOKEN_START, WRAPPER_END } from "../../protocol/markup.ts";
 import { quote } from "../../protocol/wording.ts";
 import { cleanCode, cleanText, escapeLineStart } from "./escape.ts";
 import { accessibleName } from "./names.ts";
@@ -116,7 +116,9 @@ export class LineWriter implements Writer {
     } else if (flow !== "inline" || (role !== undefined && ANNOUNCED_ROLES.has(role))) {
       const isInRow = this.cellDepth > 0 || (role !== undefined && CELL_ROLES.has(role));
       const standsAlone = flow === "block" || role === "heading" || (role !== undefined && ANNOUNCED_ROLES.has(role));
-      if ((standsAlone && !isInRow) || this.line.length > LONG_LINE) this.endLine();
+      // A wrapper has no name here, so its first words stay beside it.
+      const staysBeside = isInRow || (role === undefined && this.line.endsWith(WRAPPER_END));
+      if ((standsAlone && !staysBeside) || this.line.length > LONG_LINE) this.endLine();
       else this.needsSpace = true;
     }
   }

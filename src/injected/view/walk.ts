@@ -1,10 +1,10 @@
 import { forEachChild, isInViewport, parentOf, shadowOf } from "../core/dom.ts";
-import { isOperatedByLabel, isReachable, isVisible, labelsOf } from "../core/labels.ts";
+import { isOperatedByLabel, isReachable, isVisible, labelsOf, namedAfter } from "../core/labels.ts";
 import { noticeHost } from "../core/shadow-probe.ts";
 import { isClickableWith, isScroller } from "./clickables.ts";
 import { contentOf } from "./content.ts";
 import { accessibleName } from "./names.ts";
-import { isControlRole, OPAQUE_TAGS, roleOf } from "./roles.ts";
+import { isControlRole, isFieldRole, OPAQUE_TAGS, roleOf } from "./roles.ts";
 import { clickableRole, tokenFor, wrapsContent } from "./tokens.ts";
 
 /** How an element sits in its line: within the text, beside its siblings, or on lines of its own. */
@@ -75,7 +75,9 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
 
     const role = roleOf(element);
     const flow = isOperatedByLabel(element) ? "beside" : flowOf(tag, display, parent.laysOutInRow);
-    const control = own.isHidden ? undefined : controlRole(element, role, own, parent, overflowY);
+    const isLabel = role === undefined && isNameOfField(element);
+    own.isMuted ||= isLabel;
+    const control = own.isHidden || isLabel ? undefined : controlRole(element, role, own, parent, overflowY);
     writer.enter(element, isControlRole(role) ? undefined : role, flow);
     if (control) writer.token(tokenFor(element, control), element);
 
@@ -128,6 +130,13 @@ function controlRole(
       return clickableRole(element, role);
   }
   return isScroller(element, overflowY) ? "scrollable" : undefined;
+}
+
+/** Whether an element's text is told anyway, as the name of a field that is labelled by it. */
+function isNameOfField(element: Element): boolean {
+  const field = namedAfter(element);
+  const role = field && roleOf(field);
+  return field !== undefined && role !== undefined && isFieldRole(role) && !element.contains(field) && isVisible(field);
 }
 
 function flowOf(tag: string, display: string, isInRow: boolean): Flow {
