@@ -49,7 +49,7 @@ export async function accessUnder(
       const login = loginFor(settings, url);
       return login && basicAuthorization(login);
     },
-    proxyFor: (url) => (way && !way.direct?.has(url) ? withLogin(way.server, way.login) : undefined),
+    proxyFor: (url) => way && !way.direct?.has(url) && { url: withLogin(way.server, way.login), respectNoProxy: false },
     ignoresCertificates: flags.ignoreHttpsErrors === true,
     signal,
   };

@@ -8,7 +8,8 @@ export interface Access {
   headersFor(url: string): Record<string, string>;
   /** The Authorization header to answer a Basic challenge with. */
   loginFor(url: string): string | undefined;
-  proxyFor(url: string): string | undefined;
+  /** With no answer, the daemon's proxy variables hold. */
+  proxyFor(url: string): Bun.FetchProxyOption | undefined;
   ignoresCertificates: boolean;
   signal: AbortSignal;
 }

@@ -25,11 +25,23 @@ const RENAMED: Record<string, string> = {
 const MAIN_START = "<!--main-->";
 const MAIN_END = "<!--/main-->";
 
+const LONGEST_REMEMBERED = 4 * 2 ** 20;
+
+/** A long page is read several times in a row: its outline, a section, the next part. It is converted once. */
+let last: { html: string; url: string; whole: boolean; markdown: string } | undefined;
+
 /** A page's main content as Markdown. With `whole`, its navigation and footer too. */
 export function toMarkdown(html: string, url: string, { whole = false } = {}): string {
+  if (last?.url === url && last.whole === whole && last.html === html) return last.markdown;
+  const markdown = extract(html, url, whole);
+  last = html.length <= LONGEST_REMEMBERED ? { html, url, whole, markdown } : undefined;
+  return markdown;
+}
+
+function extract(html: string, url: string, whole: boolean): string {
   const { cleaned, title, base } = clean(html, url, whole);
   const convert = (part: string): string =>
-    htmlToMarkdown(part, { origin: base })
+    htmlToMarkdown(part.replace(/\n(?=(?:<\/code>)?<\/pre>)/g, ""), { origin: base })
       .replace(/^(?:-|>)[ \t]*\n\n/gm, "")
       .trim();
   const mains = cleaned.split(MAIN_START).flatMap((part, index) => (index > 0 ? part.split(MAIN_END)[0] : []));

@@ -118,7 +118,12 @@ function passages(markdown: string, section: Block[], sought: string): string[] 
 
   const leadsIn = (index: number): boolean => {
     const text = section[index]?.text ?? "";
-    return matches[index] === true && !LIST_ITEM.test(text) && (text.length <= SHORT_BLOCK || text.endsWith(":"));
+    return (
+      matches[index] === true &&
+      !LIST_ITEM.test(text) &&
+      !FENCE.test(text) &&
+      (text.length <= SHORT_BLOCK || text.endsWith(":"))
+    );
   };
   const isShown = (index: number): boolean => matches[index] === true || leadsIn(index - 1);
   return section.flatMap((block, index) => {

@@ -5,7 +5,7 @@ import { eventually, useOriel } from "../support/oriel.ts";
 
 // Without these, WebRTC skips loopback, and announces itself to the local network.
 const ORIEL_ARGS = "--allow-loopback-in-peer-connection --disable-features=WebRtcHideLocalIpsWithMdns";
-const oriel = useOriel({ env: { ORIEL_ARGS } });
+const oriel = useOriel({ env: { ORIEL_ARGS, NO_PROXY: "127.0.0.1" } });
 const { server } = oriel;
 const ownHosts = `127.0.0.1:${server.port},localhost:${server.port}`;
 

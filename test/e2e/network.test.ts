@@ -2,7 +2,7 @@ import { afterAll, afterEach, describe, expect, test } from "bun:test";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import Ajv from "ajv";
 import harSchemas from "har-schema";
-import { inEveryWorker, redirect, script, untrustedServer } from "../support/network.ts";
+import { inEveryWorker, redirect, untrustedServer } from "../support/network.ts";
 import { eventually, useOriel } from "../support/oriel.ts";
 import { html, serve } from "../support/server.ts";
 
@@ -67,17 +67,15 @@ test("credentials answer their own origin only, can be changed, and are tried on
 
 test("offline holds for pages, running workers, new tabs and read", async () => {
   server.route("/up", () => new Response("up"));
-  const worker = server.page(script(`onmessage = () => ${textOf("/up")}.then(postMessage)`));
-  await oriel.open(`<script>worker = new Worker("${worker}")</script>`);
-  const ask = `Promise.all([navigator.onLine, ${textOf("/up")},
-    new Promise((done) => { worker.onmessage = ({ data }) => done(data); worker.postMessage(0); })])`;
-  expect(await oriel.read(ask)).toEqual([true, "up", "up"]);
+  await oriel.open("App");
+  await oriel.read(inEveryWorker(server, textOf("/up")));
+  const ask = `Promise.all([navigator.onLine, ${textOf("/up")}, askWorkers()])`;
   await oriel("set", "offline", "on");
-  expect(await oriel.read(ask)).toEqual([false, "failed", "failed"]);
+  expect(await oriel.read(ask)).toEqual([false, "failed", ["failed", "failed", "failed"]]);
   expect((await oriel.fails("tab", "new", `${server.origin}/up`)).error).toContain("set offline off");
   expect((await oriel.fails("read", `${server.origin}/up`)).error).toContain("set offline off");
   await oriel("set", "offline", "off");
-  expect(await oriel.read(ask)).toEqual([true, "up", "up"]);
+  expect(await oriel.read(ask)).toEqual([true, "up", ["up", "up", "up"]]);
 });
 
 test("the position holds in this tab and the next", async () => {
@@ -126,12 +124,15 @@ describe("routes", () => {
   test("mock and abort in pages, workers and popups, the latest first, until removed", async () => {
     server.route("/api/cart", () => new Response("real"));
     await oriel.open("Shop");
+    await oriel.read(inEveryWorker(server, textOf("/api/cart")));
+    server.log.length = 0;
     await oriel("network", "route", "**/api/*", "--abort");
     await oriel("network", "route", "**/api/cart", "--body", '{"é":1}', "--status", "201");
     const facts = `fetch("/api/cart?x=1").then(async (r) => [r.status, r.headers.get("content-type"), await r.json()])`;
     expect(await oriel.read(facts)).toEqual([201, "application/json; charset=utf-8", { é: 1 }]);
     expect(await oriel.read(textOf("/api/other"))).toBe("failed");
-    expect(await oriel.read(inEveryWorker(server, textOf("/api/cart")))).toEqual(Array(3).fill('{"é":1}'));
+    for (const workers of ["askWorkers()", inEveryWorker(server, textOf("/api/cart"))])
+      expect(await oriel.read(workers)).toEqual(Array(3).fill('{"é":1}'));
     const preflighted = `{ method: "PUT", credentials: "include", headers: { "x-a": "b" } }`;
     expect(await oriel.read(textOf(`${other.origin}/api/cart`, preflighted))).toBe('{"é":1}');
     await oriel.read(`void window.open("/api/cart?popup")`);

@@ -117,6 +117,13 @@ describe("an address", () => {
     expect(await oriel("read", `${server.origin}/long`, "--filter", "absent")).toContain("nothing in");
   });
 
+  test("sees a page change between two reads", async () => {
+    for (const word of ["Before", "After!"]) {
+      server.route("/changing", `<p>${word}`);
+      expect((await read("/changing")).content).toBe(word);
+    }
+  });
+
   test("says why it cannot read", async () => {
     server.route("/image", typed("image/png", "PNG"));
     server.route("/app", "<div id=root></div><script>render()</script>");

@@ -107,21 +107,23 @@ export function untrustedServer(fetch) {
 export const script = (source) => () => new Response(source, { headers: { "content-type": "text/javascript" } });
 export const redirect = (location) => () => new Response(null, { status: 302, headers: { location } });
 
-/** An expression that has a dedicated, a shared and a service worker each run `work`, and gives their three results. */
+/**
+ * An expression that has a dedicated, a shared and a service worker each run `work`, and gives their three results.
+ * After it, `askWorkers()` in the page has the same workers run it again.
+ */
 export function inEveryWorker(server, work) {
-  const answer = `Promise.resolve().then(async () => ${work}).catch(() => "failed")`;
-  const dedicated = server.page(script(`${answer}.then((value) => postMessage(value))`));
+  const answerTo = (port) =>
+    `(async () => ${work})().catch(() => "failed").then((value) => ${port}.postMessage(value))`;
+  const dedicated = server.page(script(`onmessage = () => ${answerTo("self")}`));
   const shared = server.page(
-    script(`onconnect = ({ ports }) => ${answer}.then((value) => ports[0].postMessage(value))`),
+    script(`onconnect = ({ ports: [port] }) => { port.onmessage = () => ${answerTo("port")} }`),
   );
-  const service = server.page(
-    script(`onmessage = ({ source }) => ${answer}.then((value) => source.postMessage(value))`),
-  );
+  const service = server.page(script(`onmessage = ({ source }) => ${answerTo("source")}`));
   return `(async () => {
-    const heard = (port) => new Promise((resolve) => { port.onmessage = ({ data }) => resolve(data); });
-    const results = [heard(new Worker("${dedicated}")), heard(new SharedWorker("${shared}").port), heard(navigator.serviceWorker)];
-    const registration = await navigator.serviceWorker.register("${service}", { scope: "${service}/" });
-    (registration.installing ?? registration.waiting ?? registration.active).postMessage("");
-    return Promise.all(results);
+    const ports = [new Worker("${dedicated}"), new SharedWorker("${shared}").port];
+    const { installing, waiting, active } = await navigator.serviceWorker.register("${service}", { scope: "${service}/" });
+    const ask = (to, from = to) => new Promise((resolve) => { from.onmessage = ({ data }) => resolve(data); to.postMessage(""); });
+    window.askWorkers = () => Promise.all([...ports.map((port) => ask(port)), ask(installing ?? waiting ?? active, navigator.serviceWorker)]);
+    return askWorkers();
   })()`;
 }

@@ -4,6 +4,7 @@ import { readText } from "../../store/text.ts";
 import type { Feature, Target } from "../feature.ts";
 import type { Session } from "../session.ts";
 import { applyHeaders } from "./headers.ts";
+import { type Interceptor, intercept } from "./interception.ts";
 import { applyRoutes } from "./routes.ts";
 import { noSettings, type Position, settingsOf } from "./settings.ts";
 import { applyToAll, isDocument, isDuplicate } from "./targets.ts";
@@ -35,9 +36,15 @@ function sendScripts(target: Target, scripts: { source: string }[]): Promise<unk
   return Promise.all(scripts.map(({ source }) => target.cdp.send("Page.addScriptToEvaluateOnNewDocument", { source })));
 }
 
-export function setOffline(session: Session, offline: boolean): Promise<void> {
+/** A shared worker takes no notice of the emulation. */
+const offlineWorkers: Interceptor = {
+  patterns: ({ session, type }) => (type === "shared_worker" && settingsOf(session).offline ? ["*"] : []),
+  onRequest: () => ({ fail: "InternetDisconnected" }),
+};
+
+export async function setOffline(session: Session, offline: boolean): Promise<void> {
   settingsOf(session).offline = offline;
-  return applyToAll(session, sendOffline);
+  await Promise.all([applyToAll(session, sendOffline), intercept(session, offlineWorkers)]);
 }
 
 export async function setPosition(session: Session, position: Position): Promise<void> {
@@ -84,6 +91,7 @@ export const conditions: Feature = {
       addInitScripts(session, session.flags.initScript),
       applyHeaders(session),
       applyRoutes(session),
+      intercept(session, offlineWorkers),
       position && setPosition(session, position),
     ]);
   },

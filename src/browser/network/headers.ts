@@ -6,7 +6,7 @@ import { stateFor } from "../feature.ts";
 import type { Session } from "../session.ts";
 import { type Interceptor, intercept, type Login } from "./interception.ts";
 import { isCredentialName } from "./masking.ts";
-import { matchesOrigin, originOf } from "./origins.ts";
+import { matchesOrigin, originOf, pausePatternFor } from "./origins.ts";
 import { type NetworkSettings, settingsOf } from "./settings.ts";
 
 // Headers and HTTP passwords. Each hop of a request is judged by its own origin, so none follows a redirect away.
@@ -51,7 +51,7 @@ export function basicAuthorization({ username, password }: Login): string {
 const rememberedIn = stateFor((_: Session) => new Map<string | undefined, Login>());
 
 const extraHeaders: Interceptor = {
-  patterns: ({ session }) => settingsOf(session).headers.map(({ origin }) => `${origin}*`),
+  patterns: ({ session }) => settingsOf(session).headers.map(({ origin }) => pausePatternFor(origin)),
   onRequest({ request }, { session }) {
     const headers = headersFor(settingsOf(session), request.url);
     return Object.keys(headers).length > 0 ? { headers } : undefined;
@@ -59,7 +59,7 @@ const extraHeaders: Interceptor = {
 };
 
 const passwords: Interceptor = {
-  patterns: ({ session }) => settingsOf(session).logins.map(({ origin }) => `${origin}*`),
+  patterns: ({ session }) => settingsOf(session).logins.map(({ origin }) => pausePatternFor(origin)),
   onRequest({ request }, { session }) {
     const login = loginFor(settingsOf(session), request.url);
     const remembered = rememberedIn(session).get(originOf(request.url));

@@ -48,10 +48,16 @@ function update(target: Target): Promise<unknown> | undefined {
   // A dedicated worker's requests pass through its page. A service worker is attached once for each page as well.
   if (target.tab && !isDocument(target)) return undefined;
   const wanted = [...interceptorsOf(target.session)].filter((each) => each.patterns(target).length > 0);
-  if (wanted.length > 0 && !layers.has(target)) layers.set(target, new Layer(target));
+  if ((wanted.length > 0 || isDeafLater(target)) && !layers.has(target)) layers.set(target, new Layer(target));
   return layers.get(target)?.use(wanted);
 }
 
+/** Chrome can change the patterns of a running shared worker, but cannot start to intercept in one. */
+function isDeafLater({ type }: Target): boolean {
+  return type === "shared_worker";
+}
+
+const NO_ADDRESS = "none:";
 const MOST_REMEMBERED_CHALLENGES = 1000;
 
 class Layer {
@@ -70,6 +76,7 @@ class Layer {
     const { cdp } = this.target;
     this.interceptors = interceptors;
     const patterns = new Set(interceptors.flatMap((each) => each.patterns(this.target)));
+    if (isDeafLater(this.target)) patterns.add(NO_ADDRESS);
     if (patterns.size === 0) return cdp.send("Fetch.disable");
     return cdp.send("Fetch.enable", {
       patterns: [...patterns].map((urlPattern) => ({ urlPattern })),

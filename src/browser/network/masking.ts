@@ -11,7 +11,8 @@ const ABOUT_A_CREDENTIAL = /^access-control-|(?:^|[^a-z])(?:type|url|uri|endpoin
 const SHORTEST_TOKEN = 12;
 const MOST_TOKENS = 200;
 const ADDRESS_HEADERS = ["location", "referer", ":path"];
-const JSON_STRING = /"((?:[^"\\]|\\.)*)"(?:(\s*:\s*)("(?:[^"\\]|\\.)*"|\d+))?/gs;
+const JSON_KEY = /"([\w .$[\]-]{1,200})"\s{0,20}:\s{0,20}(?=["\d-])/g;
+const JSON_NUMBER = /[\d.eE+-]+/y;
 const FORM_FIELD = /(?<=^|[?&#])([^=&?#]{1,200})=([^&#]+)/g;
 const MULTIPART_FIELD = /(; name="([^"\r\n]{1,200})"\r\n\r\n)[^\r]+/g;
 
@@ -89,7 +90,21 @@ function maskFields(text: string): string {
 }
 
 function maskJson(text: string): string {
-  return text.replace(JSON_STRING, (whole, key, colon, value) =>
-    value && value !== '""' && isCredentialName(key) ? `"${key}"${colon}"${MASK}"` : whole,
-  );
+  let masked = "";
+  let done = 0;
+  for (const { 0: key, 1: name = "", index } of text.matchAll(JSON_KEY)) {
+    const start = index + key.length;
+    if (index < done || text.startsWith('""', start) || !isCredentialName(name)) continue;
+    masked += `${text.slice(done, start)}"${MASK}"`;
+    done = endOfValue(text, start);
+  }
+  return masked + text.slice(done);
+}
+
+function endOfValue(text: string, start: number): number {
+  JSON_NUMBER.lastIndex = start;
+  if (JSON_NUMBER.test(text)) return JSON_NUMBER.lastIndex;
+  let end = start + 1;
+  while (end < text.length && text[end] !== '"') end += text[end] === "\\" ? 2 : 1;
+  return end + 1;
 }

@@ -23,9 +23,16 @@ export function toOriginGlob(written: string): string {
   return glob.includes("*") ? glob : (originOf(glob) ?? glob);
 }
 
+/** What Chrome must pause for a glob. Its addresses have no default port. */
+export function pausePatternFor(glob: string): string {
+  return `${glob.replace(/:[\d*]+$/, "")}*`;
+}
+
 /** A glob with no scheme and no port takes any port. */
 export function matchesOrigin(glob: string, address: string): boolean {
   const origin = originOf(address);
   if (!origin) return false;
-  return matchesGlob(glob, origin) || (glob.startsWith("*") && matchesGlob(glob, origin.replace(/:\d+$/, "")));
+  const bare = origin.replace(/:\d+$/, "");
+  const withPort = origin === bare ? `${bare}:${bare.startsWith("https") ? 443 : 80}` : origin;
+  return [origin, withPort, ...(glob.startsWith("*") ? [bare] : [])].some((each) => matchesGlob(glob, each));
 }
