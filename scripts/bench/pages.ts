@@ -28,5 +28,5 @@ export function shopPage(title = "Shop"): string {
     <label>Search <input id="search"></label> <label><input id="stock" type="checkbox"> In stock</label>
     <label>Sort <select id="sort"><option>Name<option>Price</select></label>
     <button id="add" onclick="this.textContent = 'Cart: ' + ++count.textContent">Cart: 0</button>
-    <p>In your cart: <span id="count">0</span></p></header><main>${cards.join("")}</main>`;
+    <p>In your cart: <span id="count" ondblclick="this.textContent++">0</span></p></header><main>${cards.join("")}</main>`;
 }

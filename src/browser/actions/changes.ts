@@ -1,6 +1,7 @@
 import { hasCode } from "../../protocol/errors.ts";
 import type { Handle } from "../../protocol/markup.ts";
-import { sizeOf } from "../../view/fold.ts";
+import { readingOf } from "../../view/changes.ts";
+import { fold, sizeOf } from "../../view/fold.ts";
 import { FIRST_SCREEN, firstScreen, REPORT_BUDGET, reportChanges } from "../../view/report.ts";
 import { stateFor } from "../feature.ts";
 import type { Page } from "../page.ts";
@@ -34,9 +35,14 @@ export async function tellChanges(page: Page, before: View | undefined, after: V
   }
   const isLarger = before.lines.length > Math.max(after.lines.length, hidden.lines?.length ?? 0);
   if (isLarger && !sharesMost(before.lines, after.lines)) hidden.lines = before.lines;
-  return (
-    reportChanges(before.lines, after.lines, refs, told) ?? ["the page now shows:", ...(await tellScreen(page, after))]
-  );
+  const changes = reportChanges(before.lines, after.lines, refs, told);
+  if (changes) return changes;
+  const from = after.lines.findIndex((line, index) => readingOf(line) !== readingOf(before.lines[index] ?? "")) + 1;
+  const shown = fold(after, { budget: FIRST_SCREEN, from: Math.max(1, from), command: "oriel snapshot" });
+  return [
+    `the page now shows${from > 1 ? `, from line ${from}` : ""}:`,
+    ...shown.map((line) => refs.publishView(line)),
+  ];
 }
 
 const SAMPLED_LINES = 20;
