@@ -32,7 +32,7 @@ export interface ReleaseOptions {
 
 /** Fills a flat folder, as a GitHub release or any file server can hold it. */
 export async function buildRelease(options: ReleaseOptions): Promise<Manifest> {
-  const { version, platforms, level = 9 } = options;
+  const { version, platforms, level = 6 } = options;
   const releaseUrl = options.releaseUrl.replace(/\/+$/, "");
   const destination = resolve(options.folder);
   const isOurs =
