@@ -1,5 +1,6 @@
 import { within } from "../protocol/deadline.ts";
-import { discoverClosedRoots } from "./discovery.ts";
+import { discoverClosedRoots, ownerHandleOf } from "./discovery.ts";
+import type { PageElement } from "./element.ts";
 import type { Frame } from "./frames.ts";
 import { type Page, unlessGone } from "./page.ts";
 import { core } from "./scripts.ts";
@@ -27,4 +28,22 @@ export async function inEveryDocument<Found>(
     ...below.map((frame) => within(FRAME_TIMEOUT_MS + visitMs, enter(frame).catch(unlessGone))),
   ]);
   return found.filter((each) => each !== undefined);
+}
+
+/** As `inEveryDocument`, for the current frame or one element, with the frames inside it. `visit` gets the element in its own document. */
+export async function inEachDocumentOf<Found>(
+  page: Page,
+  scope: PageElement | undefined,
+  visit: (world: World, scope?: PageElement) => Promise<Found>,
+  visitMs = 0,
+): Promise<Found[]> {
+  const top = scope?.frame ?? page.frame;
+  const isInside = async (frame: Frame): Promise<boolean> => {
+    if (!scope || frame === top) return true;
+    if (frame.parent !== top) return frame.parent !== undefined && isInside(frame.parent);
+    return page.call(core, "contains", scope, { $element: await page.guard(() => ownerHandleOf(frame, scope.world)) });
+  };
+  const visitIfInside = async (world: World): Promise<Found | undefined> =>
+    (await isInside(world.frame)) ? visit(world, world.frame === top ? scope : undefined) : undefined;
+  return (await inEveryDocument(page, visitIfInside, { top, visitMs })).filter((each) => each !== undefined);
 }

@@ -1,8 +1,10 @@
+import { pickFlags, type SessionFlags, sessionFlags } from "../dispatch/globals.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore } from "../protocol/errors.ts";
-import { type Feature, stateFor } from "./feature.ts";
+import { type Feature, stateFor, type Target } from "./feature.ts";
 import type { Session } from "./session.ts";
 import type { Tab } from "./tab.ts";
+import { userAgentOverride } from "./user-agent.ts";
 
 export interface Viewport {
   width: number;
@@ -14,17 +16,23 @@ export interface Viewport {
   magnification?: number;
 }
 
-/** What a session pretends to be. It is plain JSON. */
+/** What a session pretends to be, beyond what its flags say. It is plain JSON. */
 export interface Emulated {
   viewport: Viewport;
+  device?: { name: string; userAgent: string; touch: boolean };
+  reducedMotion?: boolean;
 }
 
 /** A page under a dialog, or a hung one, takes a setting late and must not hold up the others. */
 const ANSWER_MS = 1000;
 
-export const emulatedBy = stateFor(
-  (_: Session): Emulated => ({ viewport: { width: 1280, height: 720, scale: 1, mobile: false } }),
-);
+export const DEFAULT_VIEWPORT: Viewport = { width: 1280, height: 720, scale: 1, mobile: false };
+const LANDSCAPE = { type: "landscapePrimary", angle: 90 } as const;
+const PORTRAIT = { type: "portraitPrimary", angle: 0 } as const;
+const TOUCH_POINTS = 5;
+const EMULATING_FLAGS = sessionFlags.pick({ userAgent: true, colorScheme: true });
+
+export const emulatedBy = stateFor((_: Session): Emulated => ({ viewport: DEFAULT_VIEWPORT }));
 
 const loansOf = stateFor((_: Tab) => new Set<Partial<Viewport>>());
 
@@ -56,9 +64,19 @@ export function lendViewport(tab: Tab): ViewportLoan {
   };
 }
 
+/** Changes the session's settings, in every tab, frame and worker that it has and will have. */
+export async function emulate(session: Session, changes: Partial<Emulated>, flags: SessionFlags = {}): Promise<void> {
+  Object.assign(emulatedBy(session), changes);
+  session.flags = { ...session.flags, ...flags };
+  for (const tab of session.tabs.list()) tab.lastView = undefined;
+  await within(ANSWER_MS, Promise.allSettled([...session.targets].map(sendSettings)));
+}
+
 function sendViewport(tab: Tab): Promise<unknown> {
   const { width, height, scale, mobile, magnification = 1 } = viewportOf(tab);
-  const metrics = { width, height, deviceScaleFactor: scale, mobile };
+  const screenOrientation = width > height ? LANDSCAPE : PORTRAIT;
+  const screen = mobile ? { screenOrientation } : { screenWidth: width, screenHeight: height };
+  const metrics = { width, height, deviceScaleFactor: scale, mobile, ...screen };
   if (magnification === 1) return tab.cdp.send("Emulation.setDeviceMetricsOverride", metrics);
   const drawn = { width: Math.round(width * magnification), height: Math.round(height * magnification) };
   return Promise.all([
@@ -67,8 +85,49 @@ function sendViewport(tab: Tab): Promise<unknown> {
   ]);
 }
 
+/** What each target was last told, as JSON. A setting that was never changed is never sent. */
+const toldTo = stateFor((_: Target) => ({ agent: "{}", media: "{}", touch: "{}" }));
+
+function sendSettings(target: Target): Promise<unknown> {
+  const { cdp, type, tab, session } = target;
+  const { device, reducedMotion } = emulatedBy(session);
+  const { colorScheme, userAgent = device?.userAgent } = session.flags;
+  const isDocument = type === "page" || type === "iframe";
+  const touch = device?.touch === true;
+  const isNews = (setting: keyof ReturnType<typeof toldTo>, value: object): boolean => {
+    const was = toldTo(target)[setting];
+    toldTo(target)[setting] = JSON.stringify(value);
+    return toldTo(target)[setting] !== was;
+  };
+  const features = [
+    { name: "prefers-color-scheme", value: colorScheme ?? "" },
+    { name: "prefers-reduced-motion", value: reducedMotion ? "reduce" : "" },
+  ];
+  return Promise.all([
+    tab && type === "page" && sendViewport(tab),
+    isNews("agent", { userAgent }) &&
+      cdp.send(
+        isDocument ? "Emulation.setUserAgentOverride" : "Network.setUserAgentOverride",
+        userAgentOverride(userAgent),
+      ),
+    isDocument &&
+      isNews("media", { colorScheme, reducedMotion }) &&
+      cdp.send("Emulation.setEmulatedMedia", { features }),
+    isDocument &&
+      isNews("touch", { touch: touch || undefined }) &&
+      cdp.send("Emulation.setTouchEmulationEnabled", { enabled: touch, maxTouchPoints: TOUCH_POINTS }),
+  ]);
+}
+
 export const emulation: Feature = {
-  targetAttached({ tab, type }) {
-    return tab && type === "page" ? sendViewport(tab) : undefined;
+  saved: {
+    key: "emulation-1",
+    save: emulatedBy,
+    restore: (session, value) => void Object.assign(emulatedBy(session), value),
   },
+  targetAttached: sendSettings,
+  flagsChanged: (session, changed) =>
+    "userAgent" in changed || "colorScheme" in changed
+      ? emulate(session, {}, pickFlags(EMULATING_FLAGS, changed))
+      : undefined,
 };

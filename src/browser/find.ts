@@ -58,6 +58,16 @@ export async function findIfThere(page: Page, target: TargetInput): Promise<Page
   }
 }
 
+/** How many elements a target matches, hidden ones too. */
+export async function countMatches(page: Page, written: string): Promise<number> {
+  const parsed = parseTarget(written);
+  if ("ref" in parsed) return (await findIfThere(page, written)) ? 1 : 0;
+  const own = await page.call(core, "countMatches", parsed);
+  if (own > 0) return own;
+  const inFrames = await inFramesBelow(page, (frame) => page.callIn(frame, core, "countMatches", parsed));
+  return inFrames.reduce((sum, each) => sum + each, 0);
+}
+
 /** Looks in the current frame, and only if nothing is there, in the frames below it. */
 async function locate(page: Page, locator: Locator, written: string): Promise<PageElement | undefined> {
   const pickIn = async (frame: Frame): Promise<PageElement | undefined> => {

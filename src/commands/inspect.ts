@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { PageElement } from "../browser/element.ts";
 import { evaluate } from "../browser/evaluate.ts";
-import { find, findIfThere, inFramesBelow } from "../browser/find.ts";
+import { countMatches, find, findIfThere } from "../browser/find.ts";
 import { boxInViewport } from "../browser/geometry.ts";
 import type { Page } from "../browser/page.ts";
 import { core } from "../browser/scripts.ts";
@@ -9,7 +9,6 @@ import { defineCommand } from "../dispatch/command.ts";
 import { optionalTarget, positional, target, toggle } from "../dispatch/fields.ts";
 import { readStdin } from "../dispatch/stdin.ts";
 import { OrielError } from "../protocol/errors.ts";
-import { parseTarget } from "../view/target.ts";
 
 type Reader = (page: Page, target: string | undefined, name: string | undefined) => Promise<object>;
 
@@ -46,15 +45,6 @@ const READERS = {
     styles: await page.call(core, "stylesOf", element, names?.split(",")),
   })),
 } satisfies Record<string, Reader>;
-
-async function countMatches(page: Page, written: string): Promise<number> {
-  const parsed = parseTarget(written);
-  if ("ref" in parsed) return (await findIfThere(page, written)) ? 1 : 0;
-  const own = await page.call(core, "countMatches", parsed);
-  if (own > 0) return own;
-  const inFrames = await inFramesBelow(page, (frame) => page.callIn(frame, core, "countMatches", parsed));
-  return inFrames.reduce((sum, each) => sum + each, 0);
-}
 
 function plainText(value: unknown): string {
   if (value === null || typeof value !== "object") return String(value);

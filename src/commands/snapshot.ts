@@ -1,15 +1,14 @@
 import { z } from "zod";
-import { find } from "../browser/find.ts";
 import type { Page } from "../browser/page.ts";
 import { core } from "../browser/scripts.ts";
-import { readView, type View } from "../browser/views.ts";
+import { lastSnapshotOf, readShape } from "../browser/snapshots.ts";
+import type { View } from "../browser/views.ts";
 import { budgetOf, fitText } from "../dispatch/budget.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, targetFlag, toggle } from "../dispatch/fields.ts";
 import type { ElementFacts } from "../injected/core/inspect.ts";
 import { tokensIn } from "../protocol/markup.ts";
 import { quote } from "../protocol/wording.ts";
-import { onlyControls } from "../view/controls.ts";
 import { fold } from "../view/fold.ts";
 import { documentOf, type ElementSummary } from "../view/refs.ts";
 
@@ -42,15 +41,15 @@ const snapshot = defineCommand({
   effect: "reads",
   foldsItself: true,
   async run(options, { page, globals }): Promise<Snapshot> {
-    const { selector, depth, compact, from } = options;
+    const { selector, from } = options;
     const budget = options.all ? Number.POSITIVE_INFINITY : budgetOf(globals);
-    const tree = options.tree || depth ? { depth, compact } : undefined;
     const screen = Number.isFinite(budget) && !selector && !from;
-    const view = await readView(page, { screen, tree }, selector ? await find(page, selector) : page.frame);
+    const { view, shown: chosen } = await readShape(page, options, screen);
+    Object.assign(lastSnapshotOf(page.tab), { shape: options, lines: chosen.lines });
     if (options.elements) return listElements(page, view, budget);
 
     const shown: ElementSummary[] = [];
-    const lines = fold(options.interactive ? onlyControls(view) : view, { budget, from, command: commandFor(options) });
+    const lines = fold(chosen, { budget, from, command: commandFor(options) });
     const text = page.session.refs.publishView(lines.join("\n"), shown);
     return { snapshot: text, refs: Object.fromEntries(shown.map(({ ref, role, name }) => [ref, { role, name }])) };
   },

@@ -1,5 +1,7 @@
 import { clipboardAccess } from "../browser/actions/clipboard.ts";
 import { bridging } from "../browser/bridge.ts";
+import { clock } from "../browser/checks/clock.ts";
+import { consoleLog } from "../browser/checks/console-log.ts";
 import { downloads } from "../browser/downloads.ts";
 import { emulation } from "../browser/emulation.ts";
 import type { Feature } from "../browser/feature.ts";
@@ -24,6 +26,8 @@ export const features: Feature[] = [
   requestLog,
   heldSessions,
   emulation,
+  consoleLog,
+  clock,
   downloads,
   fileChoosers,
   clipboardAccess,

@@ -9,7 +9,7 @@ import { elementOf, handleOf, type Refusal, send, state } from "./core/state.ts"
 import { describe } from "./view/tokens.ts";
 
 export { aim, aimThroughFrame, frameOrigin } from "./core/aim.ts";
-export { isInViewport } from "./core/dom.ts";
+export { contains, isInViewport } from "./core/dom.ts";
 export {
   countBoxes,
   offerCopy,

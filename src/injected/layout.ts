@@ -4,6 +4,8 @@ import type { Point } from "../protocol/markup.ts";
 import { nextFrame } from "./core/motion.ts";
 import { yieldToPage } from "./core/tasks.ts";
 
+export { measureOverflow } from "./checks/overflow.ts";
+
 export function scrollPosition(): Point {
   return { x: scrollX, y: scrollY };
 }

@@ -1,6 +1,6 @@
 // Holds a document's animations still, and lets them go on from where they were.
 
-import { rootsUnder } from "./core/dom.ts";
+import { animationRoots, replayEnded, targetOf } from "./checks/replay.ts";
 import { nextFrame } from "./core/motion.ts";
 
 /** At "rest", what ends has ended, what loops is at its start, and what is still already stays so. */
@@ -13,15 +13,33 @@ interface Pin {
 
 const SMIL = "animate, animateTransform, animateMotion, set";
 const LONG_AFTER_MS = 3_600_000;
-const PHASE_EVENTS = ["animationstart", "animationiteration", "animationend", "transitionstart", "transitionend"];
+const PHASE_EVENTS = [
+  "animationstart",
+  "animationiteration",
+  "animationend",
+  "animationcancel",
+  "transitionstart",
+  "transitionend",
+];
 
 const pins = new Map<Animation | SVGSVGElement, Pin>();
 /** Animations whose jumps in time the page must not hear of. */
-const muted = new Set<Animation>();
+const muted = new Map<Element | null, Set<Animation>>();
+/** Animations that had ended, and run again only to be pinned. */
+const replayed = new WeakSet<Animation>();
+
+declare global {
+  /** For other page scripts, which are bundled apart: a page does not list an animation that is pinned past its end. */
+  var orielPinned: (() => Animation[]) | undefined;
+}
+
+const pinnedAnimations = (): Animation[] => [...pins.keys()].filter((moving) => moving instanceof Animation);
+globalThis.orielPinned = pinnedAnimations;
 
 /** Returns how many animations `holder` now holds. */
 export function pin(holder: string, moment: Moment): number {
-  const roots = rootsUnder(document) as (Document | ShadowRoot)[];
+  const roots = animationRoots();
+  if (moment !== "rest") for (const animation of replayEnded(pinnedAnimations())) replayed.add(animation);
   const live = roots.flatMap((root) => root.getAnimations());
   const drawings = roots.flatMap((root) => [...root.querySelectorAll<SVGElement>(SMIL)].flatMap(outermostSvg));
   for (const moving of new Set([...pins.keys(), ...live, ...drawings])) {
@@ -73,7 +91,8 @@ function stop(moving: Animation | SVGSVGElement): () => void {
     // The page may have cancelled it since.
     if (moving.playState !== "idle") moving.currentTime = currentTime;
     moving.playbackRate = playbackRate;
-    void nextFrame().then(() => pins.has(moving) || muted.delete(moving));
+    if (replayed.has(moving)) moving.cancel();
+    void nextFrame().then(() => pins.has(moving) || unmute(moving));
   };
 }
 
@@ -114,23 +133,25 @@ function secondsOf(part: SVGAnimationElement): number {
   }
 }
 
-function targetOf({ effect }: Animation): Element | null {
-  return effect instanceof KeyframeEffect ? effect.target : null;
-}
-
 /** A page that heard "animationend" would move on, and remove its toast, say. */
 function mute(animation: Animation): void {
-  muted.add(animation);
-  const root = targetOf(animation)?.getRootNode();
+  const target = targetOf(animation);
+  muted.set(target, (muted.get(target) ?? new Set()).add(animation));
+  const root = target?.getRootNode();
   for (const type of PHASE_EVENTS) (root === document ? window : root)?.addEventListener(type, swallow, true);
 }
 
+function unmute(animation: Animation): void {
+  const others = muted.get(targetOf(animation));
+  others?.delete(animation);
+  if (others?.size === 0) muted.delete(targetOf(animation));
+}
+
 function swallow(event: Event): void {
-  if (muted.size === 0) return;
   const name = event instanceof AnimationEvent ? event.animationName : (event as TransitionEvent).propertyName;
-  for (const animation of muted) {
+  for (const animation of muted.get(event.target as Element) ?? []) {
     const own = (animation as CSSAnimation).animationName ?? (animation as CSSTransition).transitionProperty;
-    if (own === name && targetOf(animation) === event.target && animation.playState !== "finished")
-      event.stopImmediatePropagation();
+    const isReallyOver = !replayed.has(animation) && ["finished", "idle"].includes(animation.playState);
+    if (own === name && !isReallyOver) event.stopImmediatePropagation();
   }
 }

@@ -1,0 +1,29 @@
+import type { Protocol } from "puppeteer-core";
+
+/** Each system as a User-Agent names it, as `navigator.platform` does, and as client hints do. */
+const SYSTEMS: [pattern: RegExp, platform: string, hinted: string][] = [
+  [/iPhone/, "iPhone", "iOS"],
+  [/iPad/, "iPad", "iOS"],
+  [/Android/, "Linux armv81", "Android"],
+  [/Windows/, "Win32", "Windows"],
+  [/Macintosh/, "MacIntel", "macOS"],
+  [/Linux/, "Linux x86_64", "Linux"],
+];
+
+/** The User-Agent with a platform and client hints that agree with it. An empty one ends the override. */
+export function userAgentOverride(userAgent = ""): Protocol.Emulation.SetUserAgentOverrideRequest {
+  const [, platform, hinted = ""] = SYSTEMS.find(([pattern]) => pattern.test(userAgent)) ?? [];
+  const [, fullVersion, version] = /Chrome\/((\d+)[\d.]*)/.exec(userAgent) ?? [];
+  // Other browsers send no hints.
+  if (!version) return { userAgent, platform };
+  const userAgentMetadata = {
+    brands: [{ brand: "Chromium", version }],
+    fullVersionList: [{ brand: "Chromium", version: fullVersion ?? version }],
+    platform: hinted,
+    platformVersion: "",
+    architecture: "",
+    model: "",
+    mobile: userAgent.includes("Mobile"),
+  };
+  return { userAgent, platform, userAgentMetadata };
+}
