@@ -1,0 +1,98 @@
+import { expect, test } from "bun:test";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { useMcp } from "../support/mcp.ts";
+import { useOriel } from "../support/oriel.ts";
+
+const oriel = useOriel();
+const { connect } = useMcp(oriel);
+const { root, cwd, server } = oriel;
+const PRIVATE = "not for the model";
+const outside = `${root}/outside.html`;
+
+mkdirSync(`${cwd}/.git`);
+mkdirSync(`${root}/work-too`);
+for (const path of [outside, `${root}/work-too/page.html`, `${cwd}/.env`]) writeFileSync(path, PRIVATE);
+writeFileSync(`${cwd}/page.html`, `<h1>Inside</h1><input type="file" multiple><a href="../outside.html">Out</a>`);
+writeFileSync(`${cwd}/framed.html`, `<iframe src="page.html"></iframe><iframe src="../outside.html"></iframe>`);
+symlinkSync(outside, `${cwd}/link.html`);
+symlinkSync(root, `${cwd}/up`);
+symlinkSync(`${root}/made.png`, `${cwd}/dangling.png`);
+const mcp = await connect();
+
+test.each([
+  "daemon stop",
+  "daemon log",
+  "mcp",
+  "chat hello",
+  "close --all",
+  "open about:blank --executable-path ./page.html",
+  "open about:blank --args=--lang=de",
+  "open about:blank --profile profile",
+  `open about:blank --cdp ${server.port}`,
+  `open about:blank --proxy ${server.origin}`,
+  "open about:blank --content-boundaries=false",
+  "open ../outside.html",
+  "open ../work-too/page.html",
+  "open ../missing.html",
+  "open link.html",
+  "open ./.env",
+  `open file://${outside}`,
+  `open FILE://${cwd}/%2e%2e/outside.html`,
+  `open view-source:file://${outside}`,
+  "open chrome://version",
+  `tab new ${outside}`,
+  "screenshot ../made.png",
+  "screenshot up/made.png",
+  "screenshot dangling.png",
+  "screenshot .git/made.png",
+  "upload input page.html ../outside.html",
+  "open about:blank --init-script ../outside.html",
+  "webmcp invoke any --params @../outside.html",
+])("a model cannot %s, alone or in a batch", async (command) => {
+  expect(await mcp.line(command)).toStartWith("error forbidden");
+  expect(await mcp.line(`batch '${command}'`)).toContain("1. error forbidden");
+  expect(existsSync(`${root}/made.png`)).toBe(false);
+  expect(server.log).toEqual([]);
+});
+
+test("files of the project and of the output folder are in reach", async () => {
+  expect(await mcp.ok("open", { url: "./page.html" })).toContain("# Inside");
+  await mcp.ok("screenshot", { path: "shots/new.png" });
+  expect(existsSync(`${cwd}/shots/new.png`)).toBe(true);
+  const output = /\/\S+\.png/.exec(await mcp.ok("screenshot"))[0];
+  expect(await mcp.line(`upload input ${output} shots/new.png`)).toStartWith("uploaded");
+});
+
+test("a page of the project cannot lead to a file outside it, and the user's own sessions can", async () => {
+  const framed = (await mcp.ok("open", { url: "./framed.html" })) + (await mcp.ok("snapshot"));
+  expect(framed).toContain("# Inside");
+  expect(framed).not.toContain(PRIVATE);
+  await mcp.ok("open", { url: "./page.html" });
+  expect(await mcp.ok("click", { target: "text=Out" })).toContain("outside the project's folder");
+  expect((await mcp.call("snapshot")).text).not.toContain(PRIVATE);
+
+  await mcp.ok("open", { url: "./page.html" });
+  await mcp.ok("eval", { js: "void open('../outside.html')" });
+  expect(await mcp.line("tab t2")).not.toContain(PRIVATE);
+  expect(await oriel("open", outside)).toContain(PRIVATE);
+});
+
+test("the home folder is no project, and --project names one", async () => {
+  const atHome = await connect({ cwd: root, env: { HOME: root } });
+  expect(await atHome.line("open outside.html")).toStartWith("error forbidden");
+  const told = await connect({ cwd: "/", args: ["--project", cwd] });
+  expect(await told.line("open page.html")).toContain("# Inside");
+});
+
+test("an allow-list given at the start binds every session", async () => {
+  const allowed = server.page("<h1>Allowed</h1>");
+  const other = server.crossSite(server.route("/other", "<h1>Other</h1>"));
+  const { line, call } = await connect({ args: ["--allowed-domains", "127.0.0.1"] });
+  await oriel("open", allowed, "--session", "older");
+  for (const session of [undefined, "second", "older"])
+    expect(await call("open", { url: other, session })).toMatchObject({ isError: true });
+  expect(await line(`batch 'open ${other} --session third'`)).toStartWith("error");
+  expect(await line(`open ${other} --session fourth --allowed-domains localhost`)).toStartWith("error forbidden");
+  expect(await line(`batch close 'open ${other}' 'open ${allowed}'`)).toMatch(/2\. error.*# Allowed/s);
+  expect(server.hits("/other")).toEqual([]);
+});
