@@ -30,6 +30,7 @@ import { resizeCommands } from "./resize.ts";
 import { screenshotCommands } from "./screenshot.ts";
 import { sessionCommands } from "./sessions.ts";
 import { setupCommands } from "./setup.ts";
+import { skillCommands } from "./skills.ts";
 import { snapshotCommands } from "./snapshot.ts";
 import { stateCommands } from "./state.ts";
 import { storageCommands } from "./storage.ts";
@@ -85,7 +86,7 @@ export const registry = new Registry({
 
   "With a person": [...windowCommands],
 
-  "Front ends": [...mcpCommands, ...chatCommands],
+  "Front ends": [...mcpCommands, ...chatCommands, ...skillCommands],
 
   "Set-up": [...setupCommands, ...helpCommands],
 });
