@@ -23,10 +23,10 @@ export function readTree(area: Box, deep: boolean, scope?: Element): Tree {
   let scopeIndex = 0;
 
   const visit = (element: Element, parent: number, nth: number): void => {
-    const isRendered = element.checkVisibility();
-    const display = isRendered ? "" : getComputedStyle(element).display;
-    // Such as the content of a closed <details>.
-    if (!isRendered && display !== "none" && display !== "contents") return;
+    const isUnderHidden = parent >= 0 && !nodes[parent]?.box;
+    const display = isUnderHidden || element.checkVisibility() ? "" : getComputedStyle(element).display;
+    // What is not shown is still listed, so that a selector is known not to match it.
+    const isShown = !isUnderHidden && (display === "" || display === "contents");
     const index = nodes.length;
     const id = element.getAttribute("id");
     elements.set(index, element);
@@ -38,17 +38,17 @@ export function readTree(area: Box, deep: boolean, scope?: Element): Tree {
       id: id ? CSS.escape(id) : undefined,
       classes: element.classList.length > 0 ? Array.from(element.classList, CSS.escape) : undefined,
       crosses: element.parentElement !== (elements.get(parent) ?? null) || undefined,
-      box: display === "none" ? undefined : place(element.getBoundingClientRect()),
+      box: isShown ? place(element.getBoundingClientRect()) : undefined,
       text: deep ? shownValue(element) : undefined,
       src: element instanceof HTMLImageElement ? element.currentSrc.slice(0, 2000) : undefined,
     });
-    if (display === "none" || element instanceof HTMLTextAreaElement) return;
+    if (element instanceof HTMLTextAreaElement) return;
     let position = 0;
     forEachChild(element, (child) => {
       if (child instanceof Element) {
         position++;
         if (!UNSEEN.has(child.localName) && nodes.length < MOST_NODES) visit(child, index, position);
-      } else if (deep && child instanceof Text && !(child.previousSibling instanceof Text)) {
+      } else if (deep && isShown && child instanceof Text && !(child.previousSibling instanceof Text)) {
         const text = oneLine(child.wholeText);
         if (!text) return;
         range.selectNode(child);
@@ -72,7 +72,7 @@ function shownValue(element: Element): string | undefined {
 
 /** Adds styles, and the pseudo-elements that they bring. */
 function withStyles({ nodes, scope }: Tree, elements: Map<number, Element>, area: Box): Tree {
-  const chosen = nearest(nodes, [...elements.keys()], area);
+  const chosen = nearest(nodes, [...elements.keys()].filter((index) => index === 0 || nodes[nodes[index]?.parent ?? 0]?.box), area);
   const rows = new Map<string, number>();
   const intern = (values: string[]): number => {
     const key = values.join("\0");

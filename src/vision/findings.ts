@@ -95,7 +95,7 @@ export class Findings {
     const [a, b] = [ours.styles(node), theirs.styles(this.partner(node))];
     if (!a || !b) return;
     const displayed = [ours.box(node), theirs.box(this.partner(node))].filter(Boolean).length;
-    if (displayed === 1) this.addRoot(node, "display", true);
+    if (displayed === 1 && !looksSame("display", this.stylesOf(node))) this.addRoot(node, "display", true);
     if (displayed < 2) return;
     const hasText = Boolean(ours.node(node).text) || ours.style(node, "display") === "list-item";
     const isResized = ours.isPseudo(node) && this.movement.isResized(node);
