@@ -72,7 +72,11 @@ function shownValue(element: Element): string | undefined {
 
 /** Adds styles, and the pseudo-elements that they bring. */
 function withStyles({ nodes, scope }: Tree, elements: Map<number, Element>, area: Box): Tree {
-  const chosen = nearest(nodes, [...elements.keys()].filter((index) => index === 0 || nodes[nodes[index]?.parent ?? 0]?.box), area);
+  const chosen = nearest(
+    nodes,
+    [...elements.keys()].filter((index) => index === 0 || nodes[nodes[index]?.parent ?? 0]?.box),
+    area,
+  );
   const rows = new Map<string, number>();
   const intern = (values: string[]): number => {
     const key = values.join("\0");

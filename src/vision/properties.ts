@@ -22,7 +22,7 @@ const around = (pattern: string, places = SIDES): string => places.map((at) => p
 
 export const PROPERTIES: Property[] = [
   ...each("display", { layout: true, spills: true }),
-...each("position float clear box-sizing aspect-ratio vertical-align table-layout zoom", { layout: true }),
+  ...each("position float clear box-sizing aspect-ratio vertical-align table-layout zoom", { layout: true }),
   ...each("flex-direction flex-wrap flex-grow flex-shrink flex-basis order row-gap column-gap", { layout: true }),
   ...each("justify-content justify-items justify-self align-content align-items align-self", { layout: true }),
   ...each("grid-auto-flow grid-auto-rows grid-auto-columns grid-column grid-row grid-template-areas", { layout: true }),

@@ -27,6 +27,10 @@ const ALWAYS = [
   // The same pixels on every machine, and a mouse for `@media (hover)`.
   "--force-color-profile=srgb",
   "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+  // Else the edge of a curve depends on which part of it was last repainted.
+  "--disable-partial-raster",
+  // Else the compositor may go on showing an old frame of an animation that has been pinned.
+  "--disable-threaded-animation",
   // Containers often have a /dev/shm of 64 MB, on which tabs crash.
   "--disable-dev-shm-usage",
 ];
