@@ -1,0 +1,236 @@
+import { afterEach, describe, expect, test } from "bun:test";
+import { eventually, useOriel } from "../support/oriel.ts";
+import { usePerson } from "../support/person.ts";
+
+const oriel = useOriel();
+const { server } = oriel;
+const { show, visit, until } = usePerson(oriel);
+afterEach(() => oriel("hide"));
+
+const place = (x, y, width, height) =>
+  `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;border:0`;
+
+describe("it feels like a browser", () => {
+  test("at twice the density it is sharp, and the mouse, wheel and size all agree", async () => {
+    const frame = server.crossSite(
+      server.page(`<body style="height:100vh;margin:0" onclick="parent.postMessage([event.x, event.y], '*')">`),
+    );
+    await oriel.open(`<body style="height:5000px" onclick="at = [event.x, event.y]">
+      <div style="${place(20, 20, 100, 100)};background:repeating-linear-gradient(90deg,#000 0 .5px,#fff 0 1px)"></div>
+      <div style="${place(700, 900, 100, 100)};background:red"></div>
+      <iframe src="${frame}" style="${place(400, 200, 200, 200)}"></iframe>
+      <script>var at; onmessage = ({ data }) => at = data</script>`);
+    const person = await show({ scale: 2 });
+    await until("[innerWidth, devicePixelRatio]", [900, 2]);
+    await person.sees(50, 50, "0,0,0");
+    await person.sees(50.5, 50, "255,255,255");
+
+    await person.clickAt(700, 450);
+    await until("at", [700, 450]);
+    await person.clickAt(450, 230);
+    await until("at", [50, 30]);
+    await person.viewer.mouse.move(200, 200);
+    await person.viewer.evaluate(() =>
+      document.querySelector("canvas").dispatchEvent(new WheelEvent("wheel", { clientX: 200, clientY: 200, deltaY: 600 })),
+    );
+    await until("scrollY", 600);
+    await person.sees(750, 350, "255,0,0");
+
+    await person.viewer.setViewport({ width: 640, height: 480, deviceScaleFactor: 2 });
+    await until("innerWidth", 640);
+    await person.settled();
+    await oriel("hide");
+    expect(await oriel.read("[innerWidth, innerHeight, devicePixelRatio, scrollY]")).toEqual([1280, 720, 1, 600]);
+  });
+
+  test("keys, an input method, copy and paste", async () => {
+    await oriel.open(`<textarea id=box></textarea><script>composed = []; addEventListener("compositionupdate", (e) => composed.push(e.data))</script>`);
+    const person = await show();
+    const { viewer } = person;
+    const cdp = await viewer.createCDPSession();
+    await viewer.browserContext().overridePermissions(new URL(viewer.url()).origin, ["clipboard-read", "clipboard-sanitized-write"]);
+    await person.click("#box");
+    await viewer.keyboard.type("A: /n!x");
+    await viewer.keyboard.press("Backspace");
+    await cdp.send("Input.imeSetComposition", { text: "にほ", selectionStart: 2, selectionEnd: 2 });
+    await cdp.send("Input.insertText", { text: "日本" });
+    await viewer.keyboard.sendCharacter("🙂");
+    await until("[box.value, composed[0]]", ["A: /n!日本🙂", "にほ"]);
+
+    await person.chord("Control", "a");
+    await person.chord("Control", "x");
+    await eventually(async () => (await viewer.evaluate("navigator.clipboard.readText()")) === "A: /n!日本🙂");
+    await viewer.evaluate("navigator.clipboard.writeText('from outside')");
+    await person.chord("Control", "v");
+    await viewer.keyboard.type("\nend");
+    await until("box.value", "from outside\nend");
+  });
+
+  test("cursor shapes, and drag and drop", async () => {
+    await oriel.open(`<a href="/x" title="A tip" style="${place(0, 0, 100, 50)}">link</a><input style="${place(0, 60, 100, 30)}">
+      <div draggable=true ondragstart="event.dataTransfer.setData('text', 'card')" style="${place(200, 0, 100, 100)}">card</div>
+      <div id=bin ondragover="event.preventDefault()" ondrop="bin.textContent = event.dataTransfer.getData('text')" style="${place(400, 0, 100, 100)}"></div>`);
+    const { viewer, at } = await show();
+    const cursor = () => viewer.$eval("canvas", ({ style, title }) => style.cursor + title);
+    for (const [x, y, shape] of [[50, 25, "pointerA tip"], [50, 75, "text"], [600, 300, "default"]]) {
+      await viewer.mouse.move(...(await at(x, y)));
+      await eventually(async () => (await cursor()) === shape);
+    }
+    await viewer.mouse.move(...(await at(250, 50)));
+    await viewer.mouse.down();
+    await viewer.mouse.move(...(await at(450, 50)), { steps: 8 });
+    await viewer.mouse.up();
+    await until("bin.textContent", "card");
+  });
+
+  test("a select's list, also in a cross-site frame", async () => {
+    const select = `<select id=size style="${place(10, 10, 150, 30)}" onchange="top.postMessage(this.selectedIndex, '*')">
+      <option>Small<optgroup label=Big><option disabled>Gone<option value=Small>&lt;b>Large</optgroup></select>`;
+    await oriel.open(`${select}<iframe src="${server.crossSite(server.page(select))}" style="${place(300, 100, 300, 200)}"></iframe>
+      <script>chosen = []; onmessage = ({ data }) => chosen.push(data)</script>`);
+    const person = await show();
+    const { viewer } = person;
+    await person.click("#size");
+    await person.reads(".popover", "<b>Large");
+    await viewer.click("option[value='2']");
+    await until("chosen", [2]);
+
+    await person.clickAt(350, 125);
+    const list = await viewer.waitForSelector(".popover");
+    expect(await list.evaluate(({ offsetLeft, offsetTop }) => [offsetLeft, offsetTop])).toEqual([310, 142]);
+    await viewer.keyboard.press("ArrowDown");
+    await viewer.keyboard.press("Enter");
+    await until("chosen", [2, 2]);
+  });
+
+  test("date and colour pickers, and a file chooser", async () => {
+    await oriel.open(`<input type=date id=day value=2027-01-05 min=2027-01-01> <input type=color id=tint>
+      <button onclick="file = Object.assign(document.createElement('input'), { type: 'file', accept: '.txt' }); file.click()">Attach</button>
+      <script>changed = []; onchange = (event) => changed.push(event.target.value)</script>`);
+    const person = await show();
+    const { viewer } = person;
+    for (const [selector, across, value] of [["#day", 0.93, "2027-02-14"], ["#tint", 0.5, "#336699"]]) {
+      await person.click(selector, across);
+      const field = await viewer.waitForSelector(".popover input");
+      await field.evaluate((field, value) => {
+        field.value = value;
+        field.dispatchEvent(new Event("change"));
+      }, value);
+      await until("changed.at(-1)", value);
+    }
+
+    await Bun.write(`${oriel.cwd}/näme.txt`, "the bytes");
+    const choosing = viewer.waitForFileChooser();
+    await person.click("button");
+    await (await choosing).accept([`${oriel.cwd}/näme.txt`]);
+    await until("file.files[0] ? [file.files[0].name, await file.files[0].text()] : null", ["näme.txt", "the bytes"]);
+  });
+
+  test("dialogs are the person's to answer, also one that was already open", async () => {
+    await oriel.open(`<button onclick="got = [confirm('Sure?'), alert('<i>Note</i>'), prompt('Name?', 'old')]">Go</button>`);
+    await oriel("click", "button");
+    const { url } = await oriel.json("show", "--print-url");
+    const person = await visit(url, { isPainted: false });
+    await person.reads(".card", "Sure?");
+    await person.viewer.click(".card .primary");
+    await person.reads(".card", "<i>Note</i>");
+    await person.viewer.keyboard.press("Enter");
+    await person.reads(".card", "Name?");
+    await person.viewer.keyboard.type("new\n");
+    await eventually(async () => !(await oriel.json("dialog", "status")).open);
+    await until("JSON.stringify(got)", '[true,null,"new"]');
+  });
+
+  test("a sign-in popup is followed, and returned from", async () => {
+    const popup = server.crossSite(
+      server.page(`<body style="background:lime;height:100vh" onclick="opener.postMessage('token', '*'); window.close()">`),
+    );
+    await oriel.open(`<body style="background:blue"><button onclick="window.open('${popup}', 'in', 'popup')">Sign in</button>
+      <script>var token; onmessage = ({ data }) => token = data</script>`);
+    const person = await show();
+    await person.click("button");
+    await person.sees(300, 300, "0,255,0");
+    await person.reads("#address", "localhost");
+    await person.clickAt(300, 300);
+    await person.sees(300, 300, "0,0,255");
+    await until("token", "token");
+    await person.reads("#address", "127.0.0.1");
+  });
+});
+
+describe("the person's side", () => {
+  test("the bar opens, goes back, finds and zooms, and refuses a mistyped command", async () => {
+    const second = server.page(`<title>Second</title><p style="margin-top:3000px">needle`);
+    await oriel.open(`<title>First</title><body style="height:100vh" onclick="at = [event.x, event.y]"><script>var at</script>`);
+    const person = await show();
+    const { viewer } = person;
+    await person.chord("Control", "l");
+    await viewer.keyboard.type(`${second}\n`);
+    await eventually(async () => (await viewer.title()) === "Second");
+    await viewer.keyboard.press("/");
+    await viewer.waitForSelector("#bar", { visible: true });
+    await viewer.keyboard.type("needle\n");
+    await until("[String(getSelection()), scrollY > 2000]", ["needle", true]);
+    await person.chord("Alt", "ArrowLeft");
+    await until("document.title", "First");
+    await person.command("zoom 150");
+    await until("[innerWidth, devicePixelRatio]", [600, 1.5]);
+    await person.clickAt(300, 150);
+    await until("at", [200, 100]);
+    await person.command("relaod");
+    await person.reads("#notice", "Did you mean reload?");
+    expect(await oriel.read("document.title")).toBe("First");
+  });
+
+  test("keys.conf remaps keys, and a bad line is named while the rest holds", async () => {
+    await Bun.write(`${oriel.home}/keys.conf`, "# mine\nctrl+j zoom 200\nctlr+x back\nz zoom 50\n");
+    await oriel.open("<p>page");
+    const { url, notes } = await oriel.json("show", "--print-url");
+    expect(notes).toEqual([expect.stringContaining('keys.conf line 3 is left out: "ctlr" is not a modifier')]);
+    const person = await visit(url);
+    await person.reads("#notice", "line 3");
+    await person.chord("Control", "j");
+    await until("innerWidth", 450);
+    await person.viewer.keyboard.press("z");
+    await until("innerWidth", 1800);
+    await Bun.file(`${oriel.home}/keys.conf`).delete();
+  });
+
+  test("a permission is a y/n question, and the page's own functions are put back", async () => {
+    await oriel.open(`<button onclick="navigator.geolocation.getCurrentPosition(() => 0, () => 0)">Where</button>
+      <script>usual = navigator.geolocation.getCurrentPosition</script>`);
+    const person = await show();
+    await person.click("button");
+    await person.reads(".card", "know your location");
+    await eventually(async () => {
+      await person.viewer.keyboard.press("y");
+      return !(await person.viewer.$(".card"));
+    });
+    await until("(await navigator.permissions.query({ name: 'geolocation' })).state", "granted");
+    await oriel("hide");
+    expect(await oriel.read("usual === navigator.geolocation.getCurrentPosition")).toBe(true);
+  });
+
+  test("a bad certificate is a y/n question, for one host", async () => {
+    const [key, cert] = ["key", "cert"].map((name) => `${oriel.root}/${name}.pem`);
+    await Bun.$`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout ${key} -out ${cert}`.quiet();
+    const hosts = [];
+    using secure = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      tls: { key: Bun.file(key), cert: Bun.file(cert) },
+      fetch: ({ url }) => hosts.push(new URL(url).hostname) && new Response("inside"),
+    });
+    await oriel.open("<p>page");
+    const person = await show();
+    await person.command(`open https://127.0.0.1:${secure.port}`);
+    await person.reads(".card", "not trusted");
+    await person.viewer.click(".card .primary");
+    await until("document.body.innerText", "inside");
+    await person.command(`open https://localhost:${secure.port}`);
+    await person.reads(".card", "localhost");
+    await person.viewer.keyboard.press("Escape");
+    await person.reads("#notice", "ERR_CERT");
+    expect(hosts).not.toContain("localhost");
+  });
+});
