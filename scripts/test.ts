@@ -2,7 +2,7 @@
 
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { compile, ROOT } from "./compile.ts";
-import { ensureBrowser } from "./ensure-browser.ts";
+import { aptInstall, ensureBrowser } from "./ensure-browser.ts";
 
 const REPORT = `${ROOT}/dist/junit.xml`;
 const TEST_TIMEOUT_MS = 60_000;
@@ -13,6 +13,8 @@ function run(...command: string[]): boolean {
 
 const filters = process.argv.slice(2);
 await ensureBrowser();
+// For the tests with real windows.
+if (!["Xvfb", "xdotool", "openssl"].every((program) => Bun.which(program))) aptInstall(["xvfb", "xdotool", "openssl"]);
 await compile();
 mkdirSync(`${ROOT}/dist`, { recursive: true });
 rmSync(REPORT, { force: true });

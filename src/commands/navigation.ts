@@ -3,7 +3,8 @@ import { toAddress } from "../browser/address.ts";
 import * as navigation from "../browser/navigation.ts";
 import { budgetOf } from "../dispatch/budget.ts";
 import { defineCommand } from "../dispatch/command.ts";
-import { positional } from "../dispatch/fields.ts";
+import { positional, toggle } from "../dispatch/fields.ts";
+import { shownText } from "../window/wording.ts";
 
 const navigates = { effect: "acts", timeout: "load", worksWhenBlocked: true, foldsItself: true } as const;
 
@@ -15,10 +16,17 @@ const open = defineCommand({
   details:
     "A host on loopback means http://, any other https://, and a path a file. `--tab NAME` makes that tab if it is new.",
   examples: ["open localhost:3000/cart", "open https://example.com --tab docs", "open ./index.html"],
-  input: z.object({ url: positional(z.string().min(1), "The address") }),
+  input: z.object({
+    url: positional(z.string().min(1), "The address"),
+    show: toggle("Then put the tab in a window for a person"),
+  }),
   makesTab: true,
-  run: ({ url }, { page, caller, globals }) => navigation.open(page, toAddress(url, caller.cwd), budgetOf(globals)),
-  text: navigation.arrivalText,
+  async run({ url, show }, { page, caller: { cwd, env }, globals, notes }) {
+    const arrival = await navigation.open(page, toAddress(url, cwd), budgetOf(globals));
+    const window = show ? await (await import("../window/show.ts")).showAndTell(page.tab, { env, notes }) : undefined;
+    return { ...arrival, window };
+  },
+  text: (data) => navigation.arrivalText(data) + (data.window ? `\n${shownText(data.window)}` : ""),
 });
 
 const back = defineCommand({

@@ -1,6 +1,9 @@
 import { Registry } from "../dispatch/registry.ts";
 import { a11yCommands } from "./a11y.ts";
+import { adblockCommands } from "./adblock.ts";
 import { batchCommands } from "./batch.ts";
+import { browseCommands } from "./browse.ts";
+import { challengeCommands } from "./challenge.ts";
 import { chatCommands } from "./chat.ts";
 import { consoleCommands } from "./console.ts";
 import { cookieCommands } from "./cookies.ts";
@@ -84,7 +87,7 @@ export const registry = new Registry({
 
   WebMCP: [...webmcpCommands],
 
-  "With a person": [...windowCommands],
+  "With a person": [...windowCommands, ...challengeCommands, ...browseCommands, ...adblockCommands],
 
   "Front ends": [...mcpCommands, ...chatCommands, ...skillCommands],
 

@@ -20,7 +20,7 @@ interface TabSummary {
   targetId: string;
 }
 
-async function listTabs({ tabs, browser }: Session): Promise<TabSummary[]> {
+export async function listTabs({ tabs, browser }: Session): Promise<TabSummary[]> {
   // The browser knows the titles, also of tabs that are hung.
   const { targetInfos } = await browser.connection.send("Target.getTargets");
   const titles = new Map(targetInfos.map(({ targetId, title }) => [targetId, title]));

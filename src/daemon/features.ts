@@ -15,6 +15,8 @@ import { proxy } from "../browser/network/proxy.ts";
 import { keeping } from "../browser/state/feature.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
 import { shownTabs } from "../window/hooks.ts";
+import { personalTabs } from "../window/personal.ts";
+import { wallSigns } from "../window/walls.ts";
 import { heldSessions } from "./holds.ts";
 
 /** Everything that hooks into sessions and their targets, in the order it is applied. */
@@ -33,6 +35,8 @@ export const features: Feature[] = [
   clipboardAccess,
   webmcp,
   shownTabs,
+  personalTabs,
+  wallSigns,
   freezing,
   bridging,
   // Last, as it loads state on flags that no other feature has refused.

@@ -3,6 +3,7 @@ import { announceTools } from "../browser/webmcp/catalog.ts";
 import type { Host } from "../dispatch/command.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
 import { yieldToPerson } from "../window/hooks.ts";
+import { mentionWalls } from "../window/walls.ts";
 import { enterSession, enterTab, nameSession, withDeadline } from "./context.ts";
 import { applyPolicy, fenceSession } from "./policy.ts";
 
@@ -17,6 +18,7 @@ export function stagesFor(host: Host): Stage[] {
     yieldToPerson,
     announceTools,
     withDeadline,
+    mentionWalls,
     withHeaders,
   ];
 }

@@ -1,6 +1,7 @@
 import { OrielError } from "../protocol/errors.ts";
 import type { Params } from "../protocol/messages.ts";
 import { clip } from "../protocol/wording.ts";
+import { looksLikeAddress } from "./address-like.ts";
 import type { Command, Invocation } from "./command.ts";
 import { type Field, fieldsOf, labelOf } from "./fields.ts";
 import { globalFlags } from "./globals.ts";
@@ -32,6 +33,9 @@ export function parseArgv(argv: string[], registry: Registry): Invocation {
     return { ...instead("help", {}), globals };
   }
   if (has(["--help"]) && registry.under(words[0] as string).length > 0) return instead("help", { command: words });
+
+  if (looksLikeAddress(words[0] as string))
+    return parseArgv(argv.toSpliced(leading[0] as number, 0, "browse"), registry);
 
   const { command, length } = registry.match(words);
   if (has(takesText(command) ? ["--help"] : HELP_FLAGS)) return instead("help", { command: [command.name] });

@@ -7,7 +7,7 @@ import { codeBoxesAround, isSecretField } from "./core/secrets.ts";
 import { watchControls } from "./person/controls.ts";
 import { watchCursor } from "./person/cursor.ts";
 import { type Ears, earsUntil, subjectOf } from "./person/listen.ts";
-import { PERMISSION_EVENTS, tell } from "./person/messages.ts";
+import { HOOK_EVENTS, tell } from "./person/messages.ts";
 
 export { choose, describeOpenControl } from "./person/controls.ts";
 
@@ -26,16 +26,20 @@ export function attend(isStreamed: boolean): void {
   watchCopying(ears);
   watchFreeKeys(ears);
   const ask = (event: Event): void => tell({ type: "permission", name: String((event as CustomEvent).detail) });
-  addEventListener(PERMISSION_EVENTS.asked, ask, { signal });
+  addEventListener(HOOK_EVENTS.asked, ask, { signal });
+  const copy = (event: Event): void => {
+    if (navigator.userActivation.isActive) tell({ type: "copy", text: String((event as CustomEvent).detail) });
+  };
+  addEventListener(HOOK_EVENTS.copied, copy, { signal });
 }
 
 export function leave(): void {
   attending?.abort();
-  dispatchEvent(new Event(PERMISSION_EVENTS.left));
+  dispatchEvent(new Event(HOOK_EVENTS.left));
 }
 
 export function resumeAfterPermission(name: string): void {
-  dispatchEvent(new Event(`${PERMISSION_EVENTS.answered}-${name}`));
+  dispatchEvent(new Event(`${HOOK_EVENTS.answered}-${name}`));
 }
 
 /** Whether the page took the paste itself. */
@@ -49,6 +53,21 @@ export function seek(text: string, isBackwards: boolean): boolean {
   const searchable = window as unknown as { find(...args: [string, boolean, boolean, boolean]): boolean };
   const [matchesCase, wraps] = [text !== text.toLowerCase(), true];
   return searchable.find(text, matchesCase, isBackwards, wraps);
+}
+
+/** What the ad blocker's general rules are looked up by. */
+export function namesInPage(): { ids: string[]; classes: string[] } {
+  const elements = [...document.querySelectorAll("[id], [class]")];
+  return {
+    ids: [...new Set(elements.flatMap((element) => element.getAttribute("id") ?? []))],
+    classes: [...new Set(elements.flatMap(({ classList }) => [...classList]))],
+  };
+}
+
+export function addStyles(styles: string): void {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles);
+  document.adoptedStyleSheets.push(sheet);
 }
 
 function watchSecrets({ early }: Ears): void {

@@ -8,14 +8,18 @@ import { Pipeline } from "../dispatch/pipeline.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { failedOutcome, type Outcome } from "../protocol/messages.ts";
 import { asksForJson, toPrintout } from "../protocol/printout.ts";
+import { hasDesktop, isAgent } from "../window/desktop.ts";
 
 /** Runs the commands that need no daemon, such as `help`, and passes on any other. Returns the exit code. */
 export async function runLocally(argv: string[]): Promise<number> {
   const outcome = await answer(argv).catch((error: unknown) => failedOutcome(OrielError.from(error)));
-  return outcome ? print(toPrintout(outcome, asksForJson(argv, process.env))) : runInDaemon(argv);
+  if (outcome) return print(toPrintout(outcome, asksForJson(argv, process.env)));
+  return runInDaemon(argv.length > 0 ? argv : ["browse"]);
 }
 
 async function answer(argv: string[]): Promise<Outcome | undefined> {
+  // On a person's desktop, `oriel` alone is a launcher.
+  if (argv.length === 0 && hasDesktop(process.env) && !isAgent(process.env)) return undefined;
   const invocation = parseArgv(argv, registry);
   const { command, input, globals } = invocation;
   if (command.scope === "local") return execute(invocation);

@@ -13,6 +13,13 @@ import { parseJson, readText } from "./text.ts";
 /** The keys of the user's config that are not global flags. A part of Oriel that needs one adds it here. */
 const settings = z.object({
   version: flag(z.literal(1).optional(), "The version of this format"),
+  searchUrl: flag(
+    z
+      .string()
+      .regex(/^https?:\/\/.*%s/, "must be an address with %s for the words")
+      .optional(),
+    "The search engine of `oriel search` and the bar",
+  ),
   agentMode: flag(z.boolean().optional(), "Whether `oriel URL` keeps its tab hidden"),
 });
 

@@ -1,3 +1,4 @@
+import hooksSource from "page-script:person-hooks";
 import type { CDPSession } from "../browser/cdp.ts";
 import type { Frame, PageMessage } from "../browser/frames.ts";
 import type { Tab } from "../browser/tab.ts";
@@ -8,7 +9,7 @@ import { ignore } from "../protocol/errors.ts";
 import { Input } from "./input.ts";
 import { person } from "./person-script.ts";
 import { Screen } from "./screen.ts";
-import { PERMISSION_HOOKS, StandIns } from "./stand-ins.ts";
+import { StandIns } from "./stand-ins.ts";
 import { TypedSecret } from "./typed-secrets.ts";
 import type { TabWindow } from "./window.ts";
 
@@ -43,7 +44,7 @@ export class Attendant {
   watch(cdp: CDPSession): void {
     const isStreamed = this.screen !== undefined;
     this.addScript(cdp, `${person.loader}; ${person.global}.attend(${isStreamed})`, WORLD_NAME);
-    if (isStreamed) this.addScript(cdp, PERMISSION_HOOKS);
+    if (isStreamed) this.addScript(cdp, `void ${hooksSource}`);
     cdp.on("Network.requestWillBeSent", this.secret.keepIfSent);
     this.undo.push(() => cdp.off("Network.requestWillBeSent", this.secret.keepIfSent));
     this.standIns?.watch(cdp);

@@ -1,11 +1,12 @@
 import { homedir } from "node:os";
 import { toAddress } from "../browser/address.ts";
 import type { Tab } from "../browser/tab.ts";
+import { looksLikeAddress } from "../dispatch/address-like.ts";
 import { hasCode } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
 import { type BarCommand, parseBarCommand } from "./bar-commands.ts";
 import { person, withPage } from "./person-script.ts";
-import { looksLikeAddress, searchAddress } from "./search.ts";
+import { searchAddress } from "./search.ts";
 import type { TabWindow } from "./window.ts";
 
 const ZOOM_STEPS = [0.25, 0.33, 0.5, 0.67, 0.75, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4];
@@ -49,10 +50,10 @@ function revived(tab: Tab): Tab {
   return tab;
 }
 
-/** A hidden browser's error page is blank, so the failure is told. */
-export async function go(tab: Tab, url: string): Promise<void> {
+/** Starts a navigation, and resolves to Chrome's code if it fails. The window shows the failure by itself. */
+export async function go(tab: Tab, url: string): Promise<string | undefined> {
   const { errorText, isDownload } = await revived(tab).cdp.send("Page.navigate", { url });
-  if (errorText && !isDownload && !/ABORTED/.test(errorText)) throw new Error(`${url} did not load (${errorText}).`);
+  return isDownload || /ABORTED|RESPONSE_CODE/.test(errorText ?? "") ? undefined : errorText;
 }
 
 async function traverse({ cdp }: Tab, step: -1 | 1): Promise<void> {

@@ -21,6 +21,8 @@ const PRIMARY_KEYS = {
   g: "next",
   "shift+g": "previous",
   r: "reload",
+  t: "bar window",
+  w: "close",
   "=": "zoom in",
   "+": "zoom in",
   "-": "zoom out",

@@ -27,6 +27,8 @@ export interface WindowState {
   title: string;
   url: string;
   isLoading: boolean;
+  /** Why there is no page to see. */
+  failure?: string;
   isPopup: boolean;
   /** The person opened this tab, so there is no agent to hand it back to. */
   isPersonal: boolean;

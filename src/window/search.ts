@@ -1,12 +1,8 @@
+import { userConfig } from "../store/config.ts";
+
 const DEFAULT_SEARCH_URL = "https://duckduckgo.com/?q=%s";
-const ADDRESS =
-  /^(?:(?:https?|file):\/\/\S|about:\w+$|\.{0,2}\/\S|(?:localhost|\[[\da-f:]+\]|[\p{L}\d-]+(?:\.[\p{L}\d-]+)+)(?::\d+)?(?:[/?#]\S*)?$|[\w-]+:\d+(?:[/?#]\S*)?$)/iu;
 
-/** Whether a person meant this as an address. A single bare word is not one. */
-export function looksLikeAddress(text: string): boolean {
-  return ADDRESS.test(text);
-}
-
-export function searchAddress(words: string, searchUrl = DEFAULT_SEARCH_URL): string {
+export function searchAddress(words: string): string {
+  const { searchUrl = DEFAULT_SEARCH_URL } = userConfig();
   return searchUrl.replace("%s", () => encodeURIComponent(words.toWellFormed()));
 }

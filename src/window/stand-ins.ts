@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { basename } from "node:path";
-import permissionHooks from "page-script:permission-hooks";
-import type { Protocol } from "puppeteer-core";
+import type { CDPSessionEvents as Events, Protocol } from "puppeteer-core";
 import type { CDPSession } from "../browser/cdp.ts";
 import { PageElement } from "../browser/element.ts";
+import { chooserOf, type FileChooser, hasWindows } from "../browser/file-choosers.ts";
 import type { Frame } from "../browser/frames.ts";
 import { boxInViewport } from "../browser/geometry.ts";
 import { makeTemporaryFolder } from "../browser/process/spawn.ts";
@@ -13,8 +13,6 @@ import { ignore, messageOf } from "../protocol/errors.ts";
 import type { Answer, ChosenFile, Prompt } from "./messages.ts";
 import { person, withPage } from "./person-script.ts";
 import type { TabWindow } from "./window.ts";
-
-export const PERMISSION_HOOKS = `void ${permissionHooks}`;
 
 const PERMISSIONS: Record<string, string> = {
   geolocation: "know your location",
@@ -38,6 +36,7 @@ export class StandIns {
   ) {
     const { cdp, dialogs, loading } = tab;
     dialogs.isAttended = true;
+    chooserOf(tab).onOpened = (chooser) => void this.askFiles(chooser).catch(ignore);
     this.listen(cdp, "Page.javascriptDialogOpening", ({ url }) => this.askDialog(url));
     this.listen(cdp, "Page.javascriptDialogClosed", () => this.dialog.abort());
     this.listen(cdp, "Page.frameNavigated", ({ frame }) => {
@@ -45,6 +44,7 @@ export class StandIns {
       this.document.abort();
       this.document = new AbortController();
     });
+    this.listen(cdp, "Inspector.targetCrashed", () => window.publish());
     this.listen(cdp, "Security.certificateError", (event) => this.askCertificate(event));
     cdp.send("Security.enable").catch(ignore);
     // Unlike the call that replaces it, this one asks about each address.
@@ -54,14 +54,16 @@ export class StandIns {
     queueMicrotask(() => this.askDialog(tab.url).catch(ignore));
   }
 
+  /** A browser that has windows elsewhere would open its chooser there. */
   watch(cdp: CDPSession): void {
-    this.listen(cdp, "Page.fileChooserOpened", (event) => this.askFiles(cdp, event));
+    if (!hasWindows(this.tab.session.launch)) return;
     cdp.send("Page.setInterceptFileChooserDialog", { enabled: true }).catch(ignore);
     this.undo.push(() => cdp.send("Page.setInterceptFileChooserDialog", { enabled: false }));
   }
 
   release(): Promise<unknown> {
     this.tab.dialogs.isAttended = false;
+    chooserOf(this.tab).onOpened = undefined;
     this.released.abort();
     return Promise.allSettled(this.undo.map((step) => step()));
   }
@@ -111,7 +113,11 @@ export class StandIns {
     if (value !== undefined) await dialogs.answer(value !== null, typeof value === "string" ? value : undefined);
   }
 
-  private async askCertificate({ eventId, errorType, requestURL }: Protocol.Security.CertificateErrorEvent) {
+  private async askCertificate({
+    eventId,
+    errorType,
+    requestURL,
+  }: Protocol.Security.CertificateErrorEvent): Promise<void> {
     const text = `Its certificate is not trusted (${errorType}), so others could read what you send. Go on anyway?`;
     const action = (await this.decide(sourceOf(requestURL), text)) ? "continue" : "cancel";
     // A "no" is for this try only, so that a reload asks again.
@@ -136,12 +142,10 @@ export class StandIns {
       .catch(ignore);
   }
 
-  private async askFiles(cdp: CDPSession, { backendNodeId, mode, frameId }: Protocol.Page.FileChooserOpenedEvent) {
-    if (backendNodeId === undefined) return;
+  private async askFiles({ cdp, backendNodeId, isMultiple: multiple }: FileChooser): Promise<void> {
     const { attributes = [] } = (await cdp.send("DOM.describeNode", { backendNodeId })).node;
     const accept = attributes.find((_, index) => index % 2 === 1 && attributes[index - 1] === "accept") ?? "";
-    const source = sourceOf(this.tab.frames.get(frameId)?.url ?? "");
-    const multiple = mode === "selectMultiple";
+    const source = sourceOf(this.tab.url);
     const chosen = await this.ask({ kind: "files", source, multiple, accept }, this.document.signal);
     if (!Array.isArray(chosen)) return;
     try {
@@ -151,14 +155,16 @@ export class StandIns {
     }
   }
 
-  private listen<Name extends keyof Events>(cdp: CDPSession, name: Name, handle: (event: Events[Name]) => unknown) {
+  private listen<Name extends keyof Events>(
+    cdp: CDPSession,
+    name: Name,
+    handle: (event: Events[Name]) => unknown,
+  ): void {
     const listener = (event: unknown): void => void Promise.try(handle, event as Events[Name]).catch(ignore);
     cdp.on(name, listener);
     this.undo.push(() => cdp.off(name, listener));
   }
 }
-
-type Events = import("puppeteer-core").CDPSessionEvents;
 
 function sourceOf(url: string): string {
   return URL.parse(url)?.host || "This page";

@@ -1,9 +1,10 @@
 import { Notifier } from "../browser/notifier.ts";
 import type { Session } from "../browser/session.ts";
 import type { Tab } from "../browser/tab.ts";
-import { ignore, messageOf } from "../protocol/errors.ts";
+import { hasCode, ignore, messageOf } from "../protocol/errors.ts";
 import { Attendant } from "./attendant.ts";
 import { runBarCommand } from "./bar.ts";
+import { watchDownloads } from "./download-notices.ts";
 import { setHeld, windows } from "./holding.ts";
 import type { Link, LinkOwner } from "./link.ts";
 import type { FromViewer, PersonRequest, ToViewer } from "./messages.ts";
@@ -57,6 +58,7 @@ export class TabWindow implements Destination, LinkOwner {
     readonly settings: WindowSettings,
   ) {
     this.push(tab);
+    watchDownloads(this, this.stopped.signal);
   }
 
   get top(): Tab {
@@ -159,6 +161,7 @@ export class TabWindow implements Destination, LinkOwner {
       title: this.attendantOf(top)?.title ?? "",
       url: top.url,
       isLoading: top.loading.pendingUrl !== undefined || !top.loading.isParsed,
+      failure: hasCode(top.blocked.reason, "crashed") ? "The page crashed" : top.loading.failure,
       isPopup: top !== this.tab,
       prompt: this.prompts.current,
       ...{ isPersonal, isNoteOnly, zoom, request },

@@ -31,7 +31,9 @@ describe("it feels like a browser", () => {
     await until("at", [50, 30]);
     await person.viewer.mouse.move(200, 200);
     await person.viewer.evaluate(() =>
-      document.querySelector("canvas").dispatchEvent(new WheelEvent("wheel", { clientX: 200, clientY: 200, deltaY: 600 })),
+      document
+        .querySelector("canvas")
+        .dispatchEvent(new WheelEvent("wheel", { clientX: 200, clientY: 200, deltaY: 600 })),
     );
     await until("scrollY", 600);
     await person.sees(750, 350, "255,0,0");
@@ -44,11 +46,13 @@ describe("it feels like a browser", () => {
   });
 
   test("keys, an input method, copy and paste", async () => {
-    await oriel.open(`<textarea id=box></textarea><script>composed = []; addEventListener("compositionupdate", (e) => composed.push(e.data))</script>`);
+    await oriel.open(
+      `<textarea id=box></textarea><script>composed = []; addEventListener("compositionupdate", (e) => composed.push(e.data))</script>`,
+    );
     const person = await show();
     const { viewer } = person;
     const cdp = await viewer.createCDPSession();
-    await viewer.browserContext().overridePermissions(new URL(viewer.url()).origin, ["clipboard-read", "clipboard-sanitized-write"]);
+    await person.allowClipboard();
     await person.click("#box");
     await viewer.keyboard.type("A: /n!x");
     await viewer.keyboard.press("Backspace");
@@ -72,7 +76,11 @@ describe("it feels like a browser", () => {
       <div id=bin ondragover="event.preventDefault()" ondrop="bin.textContent = event.dataTransfer.getData('text')" style="${place(400, 0, 100, 100)}"></div>`);
     const { viewer, at } = await show();
     const cursor = () => viewer.$eval("canvas", ({ style, title }) => style.cursor + title);
-    for (const [x, y, shape] of [[50, 25, "pointerA tip"], [50, 75, "text"], [600, 300, "default"]]) {
+    for (const [x, y, shape] of [
+      [50, 25, "pointerA tip"],
+      [50, 75, "text"],
+      [600, 300, "default"],
+    ]) {
       await viewer.mouse.move(...(await at(x, y)));
       await eventually(async () => (await cursor()) === shape);
     }
@@ -109,7 +117,10 @@ describe("it feels like a browser", () => {
       <script>changed = []; onchange = (event) => changed.push(event.target.value)</script>`);
     const person = await show();
     const { viewer } = person;
-    for (const [selector, across, value] of [["#day", 0.93, "2027-02-14"], ["#tint", 0.5, "#336699"]]) {
+    for (const [selector, across, value] of [
+      ["#day", 0.93, "2027-02-14"],
+      ["#tint", 0.5, "#336699"],
+    ]) {
       await person.click(selector, across);
       const field = await viewer.waitForSelector(".popover input");
       await field.evaluate((field, value) => {
@@ -127,7 +138,9 @@ describe("it feels like a browser", () => {
   });
 
   test("dialogs are the person's to answer, also one that was already open", async () => {
-    await oriel.open(`<button onclick="got = [confirm('Sure?'), alert('<i>Note</i>'), prompt('Name?', 'old')]">Go</button>`);
+    await oriel.open(
+      `<button onclick="got = [confirm('Sure?'), alert('<i>Note</i>'), prompt('Name?', 'old')]">Go</button>`,
+    );
     await oriel("click", "button");
     const { url } = await oriel.json("show", "--print-url");
     const person = await visit(url, { isPainted: false });
@@ -143,7 +156,9 @@ describe("it feels like a browser", () => {
 
   test("a sign-in popup is followed, and returned from", async () => {
     const popup = server.crossSite(
-      server.page(`<body style="background:lime;height:100vh" onclick="opener.postMessage('token', '*'); window.close()">`),
+      server.page(
+        `<body style="background:lime;height:100vh" onclick="opener.postMessage('token', '*'); window.close()">`,
+      ),
     );
     await oriel.open(`<body style="background:blue"><button onclick="window.open('${popup}', 'in', 'popup')">Sign in</button>
       <script>var token; onmessage = ({ data }) => token = data</script>`);
@@ -161,7 +176,9 @@ describe("it feels like a browser", () => {
 describe("the person's side", () => {
   test("the bar opens, goes back, finds and zooms, and refuses a mistyped command", async () => {
     const second = server.page(`<title>Second</title><p style="margin-top:3000px">needle`);
-    await oriel.open(`<title>First</title><body style="height:100vh" onclick="at = [event.x, event.y]"><script>var at</script>`);
+    await oriel.open(
+      `<title>First</title><body style="height:100vh" onclick="at = [event.x, event.y]"><script>var at</script>`,
+    );
     const person = await show();
     const { viewer } = person;
     await person.chord("Control", "l");
@@ -230,7 +247,8 @@ describe("the person's side", () => {
     await person.command(`open https://localhost:${secure.port}`);
     await person.reads(".card", "localhost");
     await person.viewer.keyboard.press("Escape");
-    await person.reads("#notice", "ERR_CERT");
+    await person.command(`open https://127.0.0.1:${secure.port}/again`);
+    await until("location.pathname", "/again");
     expect(hosts).not.toContain("localhost");
   });
 });

@@ -1,6 +1,10 @@
 import { afterAll, afterEach } from "bun:test";
 import puppeteer from "puppeteer-core";
+import { AGENT_MARKERS } from "../../src/protocol/caller-variables.ts";
 import { BROWSER, eventually } from "./oriel.ts";
+
+/** Variables that undo the marks of any coding agent that runs the tests. */
+export const AS_A_PERSON = Object.fromEntries(AGENT_MARKERS.map((name) => [name, ""]));
 
 /** A second Chrome that plays a person: it opens a window's address, and has only its mouse, keys and eyes. */
 export function usePerson(oriel) {
@@ -31,13 +35,19 @@ export function usePerson(oriel) {
       clickAt: async (x, y, options) => viewer.mouse.click(...(await at(x, y)), options),
       /** Clicks an element of the shown page, at a share of its width. */
       async click(selector, across = 0.5) {
-        const box = await oriel.read(`document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect().toJSON()`);
+        const box = await oriel.read(
+          `document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect().toJSON()`,
+        );
         await person.clickAt(box.x + box.width * across, box.y + box.height / 2);
       },
       async chord(...keys) {
         for (const key of keys) await viewer.keyboard.down(key);
         for (const key of keys.toReversed()) await viewer.keyboard.up(key);
       },
+      allowClipboard: () =>
+        viewer
+          .browserContext()
+          .overridePermissions(new URL(url).origin, ["clipboard-read", "clipboard-sanitized-write"]),
       async command(line) {
         await person.chord("Control", ";");
         await viewer.keyboard.type(`${line}\n`);
@@ -74,8 +84,9 @@ export function usePerson(oriel) {
     /** Shows the active tab, and opens its address. */
     show: async (options) => visit((await oriel.json("show", "--print-url")).url, options),
     /** Waits until an expression in the shown page has this value. */
-    until: (js, value, ...args) => eventually(async () => Bun.deepEquals(await oriel.read(js, ...args), value), 10_000).catch(async () => {
-      throw new Error(`${js} is ${JSON.stringify(await oriel.read(js, ...args))}, not ${JSON.stringify(value)}`);
-    }),
+    until: (js, value, ...args) =>
+      eventually(async () => Bun.deepEquals(await oriel.read(js, ...args), value), 10_000).catch(async () => {
+        throw new Error(`${js} is ${JSON.stringify(await oriel.read(js, ...args))}, not ${JSON.stringify(value)}`);
+      }),
   };
 }

@@ -19,4 +19,9 @@ export function tell(message: PersonMessage): void {
 }
 
 /** The events by which the hooks in the page's own world talk to the script in ours. */
-export const PERMISSION_EVENTS = { asked: "oriel-permission", answered: "oriel-permitted", left: "oriel-left" };
+export const HOOK_EVENTS = {
+  copied: "oriel-copied",
+  asked: "oriel-permission",
+  answered: "oriel-permitted",
+  left: "oriel-left",
+};

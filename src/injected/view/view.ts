@@ -1,6 +1,7 @@
 import type { Lines } from "../../protocol/markup.ts";
 import { closest } from "../core/dom.ts";
 import { hasSuspects } from "../core/shadow-probe.ts";
+import { hintAtWall } from "../core/wall-hint.ts";
 import { LineWriter } from "./line-writer.ts";
 import { Output } from "./output.ts";
 import { type TreeOptions, TreeWriter } from "./tree-writer.ts";
@@ -49,6 +50,7 @@ export function view(options: ViewOptions, scope?: Element): DocumentView {
   const root = scope ?? topModal() ?? document.body ?? document.documentElement;
   if (root) sawShadowRoot = walk(root, writer).sawShadowRoot || (scope !== undefined && sawShadowRoot);
   writer.endLine();
+  hintAtWall();
   if (!scope && !options.tree) watchForChanges();
   return { lines: output.lines, onScreen: output.onScreen, title: document.title, hasSuspects: hasSuspects() };
 }

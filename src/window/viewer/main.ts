@@ -1,6 +1,6 @@
 import type { ToViewer, WindowState } from "../messages.ts";
 import { Bar } from "./bar.ts";
-import { make, type Send } from "./dom.ts";
+import { button, make, type Send } from "./dom.ts";
 import { Keyboard } from "./keyboard.ts";
 import { forwardPointer } from "./pointer.ts";
 import { drawPrompt } from "./prompts.ts";
@@ -17,11 +17,20 @@ class Viewer {
   private readonly canvas = make("canvas", { id: "page" });
   private readonly overlay = make("div", { id: "overlay" });
   private readonly notice = make("output", { id: "notice" });
+  private readonly failure = make("section", { id: "failure" });
   private readonly rest = make("section", { id: "rest" });
   private readonly bar = new Bar(this.send, () => this.keyboard.focus());
   private readonly keyboard: Keyboard = new Keyboard(this.send, this.bar);
   private readonly strip = new Strip(this.send);
-  private readonly stage = make("main", {}, this.canvas, this.keyboard.element, this.overlay, this.notice);
+  private readonly stage = make(
+    "main",
+    {},
+    this.canvas,
+    this.keyboard.element,
+    this.failure,
+    this.overlay,
+    this.notice,
+  );
   private state?: WindowState;
   private drawn: Promise<unknown> = Promise.resolve();
   private noticeTimer?: Timer;
@@ -102,6 +111,8 @@ class Viewer {
     document.body.className = state.isNoteOnly ? "note" : state.url === "about:blank" ? "blank" : "live";
     this.stage.classList.toggle("loading", state.isLoading);
     this.bar.address = state.url;
+    const reload = button("Try again", () => this.send({ type: "command", line: "reload" }));
+    this.failure.replaceChildren(...(state.failure ? sign("There is no page to show", state.failure, reload) : []));
     if (!last) this.keyboard.focus();
     this.strip.render(state);
     if (!last) this.sendSize();
@@ -135,8 +146,12 @@ class Viewer {
     this.overlay.replaceChildren();
     this.strip.reset();
     this.bar.close();
-    this.rest.replaceChildren(make("i", { className: "mark" }), make("h1", {}, heading), make("p", {}, advice));
+    this.rest.replaceChildren(...sign(heading, advice));
   }
+}
+
+function sign(heading: string, advice: string, ...more: Node[]): Node[] {
+  return [make("i", { className: "mark" }), make("h1", {}, heading), make("p", {}, advice), ...more];
 }
 
 export function start(secret: string): void {

@@ -1,0 +1,84 @@
+import { afterAll, afterEach, describe, expect, test } from "bun:test";
+import { eventually, isAlive, useOriel } from "../support/oriel.ts";
+import { AS_A_PERSON } from "../support/person.ts";
+
+// Real windows on a real X server, worked by real X input.
+
+const xvfb = Bun.spawn(["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"], {
+  stderr: "ignore",
+});
+const DISPLAY = `:${Buffer.from((await xvfb.stdout.getReader().read()).value)
+  .toString()
+  .trim()}`;
+const oriel = useOriel({ env: { ...AS_A_PERSON, DISPLAY } });
+afterAll(() => xvfb.kill());
+afterEach(() => oriel("close", "--all"));
+
+const xdotool = async (...args) =>
+  (
+    await Bun.$`xdotool ${args}`
+      .env({ ...process.env, DISPLAY })
+      .nothrow()
+      .text()
+  ).trim();
+async function titles() {
+  const ids = (await xdotool("search", "--onlyvisible", "--class", "^oriel$")).split("\n").filter(Boolean);
+  return Object.fromEntries(await Promise.all(ids.map(async (id) => [await xdotool("getwindowname", id), id])));
+}
+const appears = (title) => eventually(async () => (await titles())[title]);
+const allGo = () => eventually(async () => Object.keys(await titles()).length === 0);
+
+describe("on a desktop", () => {
+  test("a window of the tab's title and Oriel's class appears where the caller is, takes keys, and goes", async () => {
+    const page = oriel.server.page(`<title>Second factor</title><script>born = Math.random()</script>
+      <textarea id=code style="position:fixed;inset:0"></textarea>`);
+    // The daemon starts with no display, so only the caller can name it.
+    await oriel.run(["open", page], { env: { DISPLAY: "" } });
+    const born = await oriel.read("born");
+    expect(await titles()).toEqual({});
+
+    const waiting = oriel("handoff", "Type the code");
+    const id = await appears("Second factor");
+    await xdotool("windowfocus", id, "mousemove", "--window", id, "300", "300", "click", "1");
+    await eventually(async () => (await oriel.read("document.activeElement.id")) === "code");
+    await xdotool("type", "Hi 42!");
+    await eventually(async () => (await oriel.read("code.value")) === "Hi 42!");
+    await xdotool("mousemove", "--window", id, String((await oriel.read("innerWidth")) - 45), "28", "click", "1");
+    expect(await waiting).toContain('"Hi 42!"');
+    await allGo();
+    expect(await oriel.read("[born, innerHeight]")).toEqual([born, 720]);
+  });
+
+  test("the launcher, a window for each tab, and their return after a crash of the browser or the daemon", async () => {
+    const second = oriel.server.page("<title>Two</title>");
+    const first = oriel.server.page(
+      `<title>One</title><a href="${second}" target=_blank style="position:fixed;inset:0"></a>`,
+    );
+    expect(await oriel()).toBe("showing t1 in a window");
+    const id = await appears("Oriel");
+    await xdotool("windowfocus", "--sync", id, "type", `${first}\n`);
+    await appears("One");
+    await xdotool("mousemove", "--window", id, "300", "300", "click", "1");
+    await appears("Two");
+    await eventually(async () => (await oriel("list")).includes("t2 shown"));
+    await oriel("daemon", "stop");
+    await allGo();
+    await oriel();
+    const before = [await appears("One"), await appears("Two")];
+
+    const { browserPids, pid } = await oriel.json("daemon", "status");
+    process.kill(browserPids[0], "SIGKILL");
+    await eventually(async () => !before.includes((await titles()).Two ?? before[0]));
+    await appears("One");
+
+    process.kill(pid, "SIGKILL");
+    await eventually(() => !isAlive(pid));
+    await allGo();
+    await oriel();
+    await appears("One");
+    await xdotool("windowfocus", "--sync", await appears("Two"), "key", "ctrl+w");
+    await eventually(async () => (await oriel.json("list")).tabs.length === 1);
+    await oriel("quit");
+    await allGo();
+  });
+});
