@@ -1,5 +1,5 @@
 import type { Protocol } from "puppeteer-core";
-import { ignore } from "../protocol/errors.ts";
+import { ignore, OrielError } from "../protocol/errors.ts";
 import { type Feature, stateFor } from "./feature.ts";
 import { wake } from "./freezing.ts";
 import type { Session } from "./session.ts";
@@ -125,6 +125,12 @@ class Client {
 
 /** Opens the session's bridge, if it is not open, and returns its address. */
 export function openBridge(session: Session): string {
+  if (session.flags.allowedDomains) {
+    throw new OrielError(
+      "not_allowed",
+      "a DevTools client could leave --allowed-domains, so a session with it has no cdp-url. Use another session.",
+    );
+  }
   const bridge = bridgeOf(session);
   if (bridge.url) return bridge.url;
   const path = `/devtools/browser/${crypto.randomUUID()}`;

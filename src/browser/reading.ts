@@ -1,16 +1,18 @@
 import renderedSource from "page-script:rendered";
-import type { SessionFlags } from "../dispatch/globals.ts";
+import type { DaemonContext } from "../dispatch/command.ts";
 import { OrielError } from "../protocol/errors.ts";
 import type { Access } from "../reader/fetch.ts";
 import { toMarkdown } from "../reader/html.ts";
 import type { Reading } from "../reader/sources.ts";
 import { find } from "./find.ts";
 import { allowedBy } from "./network/fence.ts";
-import { basicAuthorization, headersFor, loginFor } from "./network/headers.ts";
+import { basicAuthorization, checkHeaders, headersFor, loginFor } from "./network/headers.ts";
+import { originOf } from "./network/origins.ts";
 import { wayOut, withLogin } from "./network/proxy.ts";
-import type { NetworkSettings } from "./network/settings.ts";
+import { noSettings, SETTINGS_KEY, settingsOf } from "./network/settings.ts";
 import type { Page } from "./page.ts";
 import { core, pageScript } from "./scripts.ts";
+import type { Session } from "./session.ts";
 
 // What `read` takes from a session: its live tab, or the terms on which it may use the network.
 
@@ -33,24 +35,36 @@ export function readTab(page: Page, target: string | undefined, raw: boolean): P
   });
 }
 
-export async function accessUnder(
-  flags: SessionFlags,
-  settings: NetworkSettings,
-  signal: AbortSignal,
-): Promise<Access> {
+/** A session binds `read` also while it is only saved. Flags hold for this one call, and cannot widen its allow-list. */
+export async function accessFor(url: string, context: DaemonContext, session: Session | undefined): Promise<Access> {
+  const { host, sessionName, globals, given, deadline } = context;
+  const record = session ? undefined : await host.sessions.recordOf(sessionName);
+  const own = session?.flags ?? record?.flags ?? {};
+  const flags = { ...globals, ...own, ...given };
+  const settings = session ? settingsOf(session) : Object.assign(noSettings(), record?.settings[SETTINGS_KEY]);
   if (settings.offline)
     throw new OrielError("navigation_failed", "the session is offline. `oriel set offline off` brings it back.");
-  // Each hop is checked against the allow-list, so no gate is needed for that.
+  if (own.allowedDomains && flags.proxy !== own.proxy)
+    throw new OrielError(
+      "conflict",
+      `session ${sessionName} has an allow-list, so it takes no other --proxy. Leave the flag out.`,
+    );
+  checkHeaders(globals.headers ?? {});
+  // Each hop is checked against the lists, so no gate is needed for that.
   const way = await wayOut({ ...flags, allowedDomains: undefined }, false);
   return {
-    allowed: allowedBy(flags),
-    headersFor: (url) => ({ ...(flags.userAgent && { "user-agent": flags.userAgent }), ...headersFor(settings, url) }),
-    loginFor(url) {
-      const login = loginFor(settings, url);
+    allowed: [own, globals].flatMap((each) => allowedBy(each) ?? []),
+    headersFor: (hop) => ({
+      ...(flags.userAgent && { "user-agent": flags.userAgent }),
+      ...headersFor(settings, hop),
+      ...(originOf(hop) === originOf(url) && globals.headers),
+    }),
+    loginFor(hop) {
+      const login = loginFor(settings, hop);
       return login && basicAuthorization(login);
     },
-    proxyFor: (url) => way && !way.direct?.has(url) && { url: withLogin(way.server, way.login), respectNoProxy: false },
+    proxyFor: (hop) => way && !way.direct?.has(hop) && { url: withLogin(way.server, way.login), respectNoProxy: false },
     ignoresCertificates: flags.ignoreHttpsErrors === true,
-    signal,
+    signal: deadline.signal,
   };
 }

@@ -49,6 +49,17 @@ export class Sessions {
     return this.starting.get(name)?.catch(ignore);
   }
 
+  /** What is kept of a session that is not running, for a command that must respect it and needs no browser. */
+  async recordOf(name: string): Promise<SessionRecord | undefined> {
+    await this.ending.get(name);
+    return (
+      this.lost.get(name)?.record ??
+      SavedSession.named(name)
+        .readRecord()
+        .catch((error) => refuseRestore(name, error))
+    );
+  }
+
   /** The session of that name, started or restored if need be, with these flags applied. */
   async use(name: string, globals: Globals, use: Use = {}): Promise<Session> {
     let pending = this.starting.get(name);

@@ -1,4 +1,4 @@
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { HarRecording } from "../browser/network/har.ts";
@@ -6,8 +6,9 @@ import { logOf } from "../browser/network/log.ts";
 import { maskerFor } from "../browser/network/masking.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { positional } from "../dispatch/fields.ts";
-import { ignore, OrielError } from "../protocol/errors.ts";
+import { OrielError } from "../protocol/errors.ts";
 import { count } from "../protocol/wording.ts";
+import { writePrivately } from "../store/files.ts";
 
 const start = defineCommand({
   name: "network har start",
@@ -30,18 +31,6 @@ const start = defineCommand({
   text: () => "recording requests (oriel network har stop PATH saves them)",
 });
 
-/** The file is whole or absent, and only its owner can read it. */
-async function writePrivately(path: string, text: string): Promise<void> {
-  const staged = `${path}.${crypto.randomUUID()}.tmp`;
-  await mkdir(dirname(path), { recursive: true });
-  try {
-    await writeFile(staged, text, { mode: 0o600, flag: "wx" });
-    await rename(staged, path);
-  } finally {
-    await rm(staged, { force: true }).catch(ignore);
-  }
-}
-
 const stop = defineCommand({
   name: "network har stop",
   summary: "Save the recorded requests as HAR 1.2, with text bodies",
@@ -56,6 +45,7 @@ const stop = defineCommand({
     const { recording } = log;
     if (!recording) throw new OrielError("not_found", "nothing is being recorded. `oriel network har start` begins.");
     const { har, entries, missingBodies } = await recording.toHar(maskerFor(session, globals.reveal, recording));
+    await mkdir(dirname(path), { recursive: true });
     await writePrivately(path, JSON.stringify(har, null, 1));
     log.recording = undefined;
     recording.release();

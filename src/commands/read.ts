@@ -1,15 +1,12 @@
 import { quote as shellWord } from "shlex";
 import { z } from "zod";
 import { toAddress } from "../browser/address.ts";
-import { checkHeaders } from "../browser/network/headers.ts";
-import { originOf } from "../browser/network/origins.ts";
-import { noSettings, settingsOf } from "../browser/network/settings.ts";
 import { budgetOf, SHOWN } from "../dispatch/budget.ts";
 import { type DaemonContext, defineCommand, type TabContext } from "../dispatch/command.ts";
 import { flag, positional, targetFlag, toggle } from "../dispatch/fields.ts";
-import { pickFlags, sessionFlags } from "../dispatch/globals.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { count, quote } from "../protocol/wording.ts";
+import { withoutLogin } from "../reader/fetch.ts";
 import { describeRest, filtered, matchingItems, outlineOf, pageOf } from "../reader/markdown.ts";
 import type { Reading } from "../reader/sources.ts";
 
@@ -48,21 +45,11 @@ function refuseMixtures({ url, selector, raw, llms, requireMd }: Input): void {
 
 /** Fetches under the session's allow-list, proxy and headers, and starts no browser for it. */
 async function readAddress(url: string, options: Input, context: Context): Promise<Reading> {
-  const { host, sessionName, globals, deadline } = context;
-  const [{ accessUnder }, sources] = await Promise.all([
-    import("../browser/reading.ts"),
-    import("../reader/sources.ts"),
-  ]);
-  const session = context.session ?? (await host.sessions.find(sessionName));
-  context.session = session;
-  const given = pickFlags(sessionFlags, globals);
-  await session?.applyFlags(given);
-  const settings = session ? settingsOf(session) : noSettings();
-  const origin = originOf(url);
-  const headers = given.headers && origin ? [{ origin, headers: given.headers }] : [];
-  checkHeaders(given.headers ?? {});
-  const withHeaders = { ...settings, headers: [...settings.headers, ...headers] };
-  const access = await accessUnder(session?.flags ?? given, withHeaders, deadline.signal);
+  const { host, sessionName, deadline } = context;
+  const [{ accessFor }, sources] = await Promise.all([import("../browser/reading.ts"), import("../reader/sources.ts")]);
+  // So that the session's secrets are masked in the reply.
+  context.session ??= await host.sessions.find(sessionName);
+  const access = await accessFor(url, context, context.session);
   deadline.explain(
     () => new OrielError("timeout", `the site did not answer within ${deadline.ms} ms. Allow longer with --timeout.`),
   );
@@ -86,7 +73,7 @@ function whyEmpty(content: string, { filter, outline }: Input): string {
 function commandFor({ url, selector, filter, outline, llms, requireMd, raw }: Input, tab?: string): string {
   const valued = Object.entries({ "--tab": tab, "-s": selector, "--llms": llms, "--filter": filter });
   const words = [
-    url?.replace(/^(\w+:\/\/)[^/]*@/, "$1"),
+    url && withoutLogin(url),
     ...valued.flatMap(([name, value]) => (value ? [name, value] : [])),
     outline && "--outline",
     requireMd && "--require-md",
@@ -126,7 +113,7 @@ const read = defineCommand({
           )
         : await readAddress(url, options, context);
     context.sourceUrl = reading.finalUrl;
-    const askedUrl = url.replace(/^(\w+:\/\/)[^/]*@/, "$1");
+    const askedUrl = withoutLogin(url);
     if (reading.source !== "tab" && reading.finalUrl !== askedUrl) notes.push(`read from ${reading.finalUrl}`);
     if (reading.truncated) notes.push("the answer is larger than 16 MiB, and only that much of it was read");
 

@@ -4,7 +4,8 @@ import { clip } from "../protocol/wording.ts";
 
 /** How `read` reaches the network: the session's settings, without its browser. Each is asked anew at each hop. */
 export interface Access {
-  allowed?: Domains;
+  /** An address must be in each of these lists. */
+  allowed: Domains[];
   headersFor(url: string): Record<string, string>;
   /** The Authorization header to answer a Basic challenge with. */
   loginFor(url: string): string | undefined;
@@ -63,6 +64,10 @@ export async function get(address: string, access: Access, accept = PREFER_MARKD
   throw new OrielError("navigation_failed", `${nameOf(address)} redirects more than ${MOST_REDIRECTS} times.`);
 }
 
+export function withoutLogin(address: string): string {
+  return address.replace(/^(\w+:\/\/)[^/?#]*@/, "$1");
+}
+
 /** An address for a message, without its password or query. */
 export function nameOf(address: string): string {
   const { origin, pathname } = new URL(address);
@@ -71,7 +76,7 @@ export function nameOf(address: string): string {
 
 async function request(url: URL, access: Access, accept: string): Promise<Response> {
   const { href, protocol } = url;
-  access.allowed?.require(href);
+  for (const list of access.allowed) list.require(href);
   // `fetch` would also read files.
   if (protocol !== "http:" && protocol !== "https:") {
     throw new OrielError(
@@ -101,7 +106,7 @@ async function request(url: URL, access: Access, accept: string): Promise<Respon
 async function receive(response: Response, address: string): Promise<Fetched> {
   const { status, body } = response;
   const contentType = response.headers.get("content-type") ?? "";
-  const url = address.replace(/^(\w+:\/\/)[^/]*@/, "$1");
+  const url = withoutLogin(address);
   const kind = KINDS.find(([pattern]) => pattern.test(contentType))?.[1];
   // Static servers that do not know the extension call a .md file binary.
   const isNamedText = /octet-stream/i.test(contentType) && /\.(?:md|txt)$/i.test(new URL(url).pathname);

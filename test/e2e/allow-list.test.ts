@@ -15,6 +15,7 @@ async function reachOut({ host, udpHost }, ...flags) {
   const frame = server.crossSite(server.page(`<img src="${to("in-frame")}">`));
   await oriel.open(
     `<link rel=preconnect href="${to("")}"><link rel=prefetch href="${to("prefetch")}">
+    <script type=speculationrules>${JSON.stringify({ prefetch: [{ urls: [to("guess")] }], prerender: [{ urls: [to("ahead")] }] })}</script>
     <link rel=stylesheet href="${to("style")}"><script src="${to("script")}"></script><img src="${to("image")}">
     <img src="${server.page(redirect(to("redirected")))}"><iframe src="${to("frame")}"></iframe>
     <iframe src="${frame}"></iframe><iframe src="data:text/html,<img src='${to("data")}'>"></iframe>
@@ -74,15 +75,16 @@ describe("--allowed-domains", () => {
 
   test("a later command cannot widen it", async () => {
     using other = await tripwire();
-    for (const command of ["open", "read"]) {
-      const wider = await oriel.fails(
-        command,
-        `http://${other.host}/`,
-        "--allowed-domains",
-        `${ownHosts},${other.host}`,
-      );
-      expect(wider.code).toBe("conflict");
+    const wider = [`http://${other.host}/`, "--allowed-domains", `${ownHosts},${other.host}`];
+    for (const isRestarted of [false, true]) {
+      if (isRestarted) await oriel("daemon", "stop");
+      expect((await oriel.fails("read", ...wider)).code).toBe("not_allowed");
+      expect((await oriel.fails("read", server.origin, "--proxy", other.host)).code).toBe("conflict");
+      expect((await oriel.fails("open", ...wider)).code).toBe("conflict");
+      expect((await oriel.fails("open", wider[0])).code).toBe("not_allowed");
+      await oriel.read(`new Promise((done) => { new WebSocket("ws://${other.host}").onclose = () => done(0); })`);
     }
+    expect((await oriel.fails("get", "cdp-url")).code).toBe("not_allowed");
     expect((await oriel.fails("open", `http://${other.host}/`, "--proxy-bypass", other.host)).code).toBe("conflict");
     await oriel("get", "url", "--allowed-domains", ownHosts.toUpperCase().split(",").reverse().join(", "));
     expect(other.touches).toEqual([]);

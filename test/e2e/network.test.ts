@@ -1,5 +1,5 @@
 import { afterAll, afterEach, describe, expect, test } from "bun:test";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import Ajv from "ajv";
 import harSchemas from "har-schema";
 import { inEveryWorker, redirect, untrustedServer } from "../support/network.ts";
@@ -26,8 +26,9 @@ describe("headers", () => {
     await oriel.read(textOf(server.page(redirect(`${other.origin}/fetched`)), `{ mode: "no-cors" }`));
     await oriel("open", server.page(redirect(server.crossSite(away))));
     await oriel("tab", "new", other.page(redirect(`${server.origin}/key?back`)));
-    await eventually(() => server.hits("/key").length === 6);
-    expect(server.hits("/key").map(({ headers }) => headers["x-key"])).toEqual(Array(6).fill("mine"));
+    await oriel("reload", "--tab", "t1", "--headers", '{"X-Key":"mine"}');
+    await eventually(() => server.hits("/key").length === 7);
+    expect(server.hits("/key").map(({ headers }) => headers["x-key"])).toEqual(Array(7).fill("mine"));
     expect(other.log.map(({ path }) => path)).toEqual(expect.arrayContaining(["/image", "/fetched", "/away"]));
     expect(other.log.filter(({ headers }) => headers["x-key"])).toEqual([]);
 
@@ -118,6 +119,27 @@ test("an init script runs once, before the scripts of each page, frame and popup
   writeFileSync(`${oriel.cwd}/broken.js`, "if (");
   expect((await oriel.fails("get", "url", "--init-script", "broken.js")).code).toBe("usage");
   expect((await oriel.fails("get", "url", "--init-script", "missing.js")).code).toBe("file_error");
+});
+
+test("headers, routes, the position and init scripts outlast the daemon", async () => {
+  writeFileSync(`${oriel.cwd}/kept.js`, "window.kept = 'script'");
+  await oriel.open("App", "--init-script", "kept.js", "--headers", '{"X-Key":"header"}');
+  await oriel("network", "route", "/mocked", "--body", "route");
+  await oriel("set", "geo", "12", "34");
+  await oriel("network", "har", "start");
+  await oriel("daemon", "stop");
+  rmSync(`${oriel.cwd}/kept.js`);
+  const key = server.page(echo("x-key"));
+  expect(await oriel("read", key)).toBe("header");
+  expect((await oriel.run(["get", "url"])).stderr).toContain("HAR recording was lost");
+  const latitude =
+    "new Promise((done) => navigator.geolocation.getCurrentPosition(({ coords }) => done(coords.latitude)))";
+  expect(await oriel.read(`Promise.all([kept, ${textOf(key)}, ${textOf("/mocked")}, ${latitude}])`)).toEqual([
+    "script",
+    "header",
+    "route",
+    12,
+  ]);
 });
 
 describe("routes", () => {

@@ -6,7 +6,7 @@ import type { Session } from "../session.ts";
 import { applyHeaders } from "./headers.ts";
 import { type Interceptor, intercept } from "./interception.ts";
 import { applyRoutes } from "./routes.ts";
-import { noSettings, type Position, settingsOf } from "./settings.ts";
+import { noSettings, type Position, SETTINGS_KEY, settingsOf } from "./settings.ts";
 import { applyToAll, isDocument, isDuplicate } from "./targets.ts";
 
 // Being offline, the position, certificates and init scripts: what each new page, frame and worker is told.
@@ -80,7 +80,7 @@ function addInitScripts(session: Session, paths: string[] = []): Promise<void> {
 
 export const conditions: Feature = {
   saved: {
-    key: "network-1",
+    key: SETTINGS_KEY,
     save: (session) => (Bun.deepEquals(settingsOf(session), noSettings()) ? undefined : settingsOf(session)),
     restore: (session, saved) => void Object.assign(settingsOf(session), saved),
   },

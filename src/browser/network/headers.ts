@@ -98,19 +98,15 @@ export async function setLogin(session: Session, origin: string, login: Login): 
   await applyHeaders(session);
 }
 
-/** `--headers` is for the origin that the command opens or, if it opens none, the one that the tab is on. */
-export const withHeaders: Stage = async ({ session, tab, command, input, globals, given, caller }, next) => {
+/** `--headers` is for the origin that the command opens. Never for the tab's: a link may have led anywhere since. */
+export const withHeaders: Stage = async ({ session, command, input, globals, given, caller, notes }, next) => {
   if (!session || !globals.headers) return next();
   const opens = command.timeout === "load" && command.effect === "acts" && typeof input.url === "string";
-  // A variable or a config file gives the flag to every command, and a link may have led anywhere since.
-  if (!opens && !given.headers) return next();
-  const origin = originOf(opens ? toAddress(String(input.url), caller.cwd) : (tab?.url ?? ""));
+  const origin = opens && originOf(toAddress(String(input.url), caller.cwd));
   if (origin) await setHeaders(session, origin, globals.headers);
-  else if (given.headers) {
-    throw new OrielError(
-      "usage",
-      "--headers is for one origin, and this command has none. Give it with `oriel open URL`, or use `oriel set headers JSON --origin ORIGIN`.",
+  else if (given.headers && !settingsOf(session).headers.some(({ headers }) => Bun.deepEquals(headers, given.headers)))
+    notes.push(
+      "--headers was not used, as this command opens no site. `oriel set headers JSON` sets them for the tab's",
     );
-  }
   return next();
 };

@@ -94,10 +94,8 @@ export class RequestLog {
     startedAt: number,
     date: Date,
   ): void {
-    // A tab with no id is one of Oriel's own.
-    if (tab?.id === "") return;
     const chain = this.chainOf(requestId, cdp);
-    const exchange = new Exchange(`r${++this.lastId}`, chain, tab?.id ?? null, type, request, startedAt, date);
+    const exchange = new Exchange(`r${++this.lastId}`, chain, tab?.id || null, type, request, startedAt, date);
     chain.hops.push(exchange);
     this.exchanges.add(exchange);
     this.characters += sizeOf(exchange);

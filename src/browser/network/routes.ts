@@ -82,7 +82,8 @@ export async function removeRoutes(session: Session, glob: string | undefined): 
 /** A page takes scripts and images from its own memory without a request. Turning the cache off empties that. */
 function emptyMemoryCache(session: Session): Promise<void> {
   return applyToAll(session, (target) =>
-    isDocument(target)
+    // An unlisted tab has its cache off for good.
+    isDocument(target) && target.tab?.id
       ? Promise.all(
           [true, false].map((cacheDisabled) => target.cdp.send("Network.setCacheDisabled", { cacheDisabled })),
         )

@@ -24,6 +24,9 @@ export interface NetworkSettings {
   initScripts: { path: string; source: string }[];
 }
 
+/** Names them in a saved session. */
+export const SETTINGS_KEY = "network-1";
+
 export function noSettings(): NetworkSettings {
   return { headers: [], logins: [], routes: [], offline: false, initScripts: [] };
 }
