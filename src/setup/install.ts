@@ -97,7 +97,7 @@ async function installFromDistribution(options: InstallOptions, notes: string[])
   installDistributionChromium();
   const paths = [...new Set([false, !options.onlyShell].map((full) => findBrowser(undefined, full).path))];
   const proofs = await proveAll(paths, options, notes);
-  return proofs.map(({ version, path }) => ({ name: path.replace(/^.*\//, ""), version, path, downloaded: false }));
+  return proofs.map(({ version, path }) => ({ name: path.replace(/^.*\//, ""), version, path, downloaded: true }));
 }
 
 async function proveAll(
