@@ -29,6 +29,7 @@ import { routeCommands } from "./network-routes.ts";
 import { networkSettingCommands } from "./network-settings.ts";
 import { pointerCommands } from "./pointer.ts";
 import { readCommands } from "./read.ts";
+import { recordCommands } from "./record.ts";
 import { resizeCommands } from "./resize.ts";
 import { screenshotCommands } from "./screenshot.ts";
 import { sessionCommands } from "./sessions.ts";
@@ -43,6 +44,7 @@ import { verifyCommands } from "./verify.ts";
 import { waitCommands } from "./wait.ts";
 import { webmcpCommands } from "./webmcp.ts";
 import { windowCommands } from "./window.ts";
+import { workflowCommands } from "./workflows.ts";
 
 export const registry = new Registry({
   See: [...navigationCommands, ...snapshotCommands, ...findCommands, ...inspectCommands, ...readCommands],
@@ -88,6 +90,8 @@ export const registry = new Registry({
   WebMCP: [...webmcpCommands],
 
   "With a person": [...windowCommands, ...challengeCommands, ...browseCommands, ...adblockCommands],
+
+  Workflows: [...workflowCommands, ...recordCommands],
 
   "Front ends": [...mcpCommands, ...chatCommands, ...skillCommands],
 

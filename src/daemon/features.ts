@@ -14,6 +14,7 @@ import { requestLog } from "../browser/network/log.ts";
 import { proxy } from "../browser/network/proxy.ts";
 import { keeping } from "../browser/state/feature.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
+import { recordPeople } from "../recording/active.ts";
 import { shownTabs } from "../window/hooks.ts";
 import { personalTabs } from "../window/personal.ts";
 import { wallSigns } from "../window/walls.ts";
@@ -27,6 +28,7 @@ export const features: Feature[] = [
   conditions,
   requestLog,
   heldSessions,
+  recordPeople,
   emulation,
   consoleLog,
   clock,

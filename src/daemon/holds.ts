@@ -41,8 +41,7 @@ export async function holdSession(
   sessions.list().forEach(hideSecrets);
   const ended = await promise;
   holds.delete(hold);
-  const session = ended === "released" && !request.keep ? await sessions.find(request.session) : undefined;
-  if (session) await sessions.close(session);
+  if (ended === "released" && !request.keep) await sessions.closeNamed(request.session);
   return { ended };
 }
 

@@ -2,6 +2,7 @@ import { withHeaders } from "../browser/network/headers.ts";
 import { announceTools } from "../browser/webmcp/catalog.ts";
 import type { Host } from "../dispatch/command.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
+import { recordActions } from "../recording/active.ts";
 import { yieldToPerson } from "../window/hooks.ts";
 import { mentionWalls } from "../window/walls.ts";
 import { enterSession, enterTab, nameSession, withDeadline } from "./context.ts";
@@ -18,6 +19,7 @@ export function stagesFor(host: Host): Stage[] {
     yieldToPerson,
     announceTools,
     withDeadline,
+    recordActions,
     mentionWalls,
     withHeaders,
   ];
