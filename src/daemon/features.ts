@@ -14,6 +14,7 @@ import { requestLog } from "../browser/network/log.ts";
 import { proxy } from "../browser/network/proxy.ts";
 import { keeping } from "../browser/state/feature.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
+import { fileRequests } from "../policy/file-requests.ts";
 import { recordPeople } from "../recording/active.ts";
 import { shownTabs } from "../window/hooks.ts";
 import { personalTabs } from "../window/personal.ts";
@@ -24,6 +25,7 @@ import { heldSessions } from "./holds.ts";
 export const features: Feature[] = [
   interception,
   fence,
+  fileRequests,
   proxy,
   conditions,
   requestLog,

@@ -1,6 +1,6 @@
 import type { Host } from "../dispatch/command.ts";
 import { type Field, fieldsOf } from "../dispatch/fields.ts";
-import { globalFlags } from "../dispatch/globals.ts";
+import { type Globals, globalFlags } from "../dispatch/globals.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
 import { fenceFileRequests } from "../policy/file-requests.ts";
 import { currentBounds, FileBounds } from "../policy/files.ts";
@@ -25,6 +25,9 @@ export function applyPolicy(host: Host): Stage {
     const act = fence.approval === "ask" && sensitiveAct(call, fence);
     if (act) throw new OrielError("needs_approval", act);
 
+    // As a mere default, the list would yield to a wider one that the session was given earlier.
+    const { allowedDomains } = fence.flags as Globals;
+    if (allowedDomains) call.given = { ...call.given, allowedDomains };
     call.globals = { ...call.globals, ...fence.flags, session: fence.session, ...call.given };
     if (fence.ownerPid && !owned.has(fence.session)) {
       owned.add(fence.session);
@@ -35,9 +38,9 @@ export function applyPolicy(host: Host): Stage {
 }
 
 /** Comes once there is a session. */
-export const fenceSession: Stage = async ({ caller, session, host }, next) => {
+export const fenceSession: Stage = async ({ caller, session }, next) => {
   const bounds = caller.fence && currentBounds.getStore();
-  if (bounds && session && host) await fenceFileRequests(session, bounds, host.sessions);
+  if (bounds && session) await fenceFileRequests(session, bounds);
   return next();
 };
 

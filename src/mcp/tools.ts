@@ -15,8 +15,8 @@ type Schema = NonNullable<Tool["inputSchema"]["properties"]>[string];
 
 /** The one tool that reaches every other command. */
 const ANY_COMMAND = "oriel";
-/** Inputs that run script in the page, which a command that only reads cannot answer for. */
-const SCRIPT_INPUTS = ["js", "fn", "eval"];
+/** Inputs with which a command that reads also runs a script or empties a log. */
+const ACTING_INPUTS = ["js", "fn", "eval", "clear"];
 
 /** The tools of one server, made from the command declarations. */
 export class Toolbox {
@@ -84,7 +84,7 @@ export class Toolbox {
 
 function isReadOnly({ effect, input }: Command): boolean {
   return (
-    effect === "reads" && !fieldsOf(input).some(({ key, path }) => path === "write" || SCRIPT_INPUTS.includes(key))
+    effect === "reads" && !fieldsOf(input).some(({ key, path }) => path === "write" || ACTING_INPUTS.includes(key))
   );
 }
 

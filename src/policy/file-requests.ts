@@ -1,11 +1,10 @@
 import type { Protocol } from "puppeteer-core";
 import type { Browser } from "../browser/browser.ts";
-import { stateFor } from "../browser/feature.ts";
+import { type Feature, stateFor } from "../browser/feature.ts";
 import type { Session } from "../browser/session.ts";
-import type { Sessions } from "../browser/sessions.ts";
 import type { Tab } from "../browser/tab.ts";
-import { ignore, messageOf } from "../protocol/errors.ts";
-import type { FileBounds } from "./files.ts";
+import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
+import { currentBounds, type FileBounds } from "./files.ts";
 
 // A page from a file may link to, frame or load any other file, so checking what a command names is not enough.
 
@@ -13,24 +12,44 @@ import type { FileBounds } from "./files.ts";
 const OWNER_WAITS_MS = [0, 5, 20, 100, 400];
 
 const boundsOf = new WeakMap<Session, FileBounds>();
-const guardOf = stateFor((_: Browser): { ready?: Promise<void> } => ({}));
+const guardOf = stateFor((_: Browser): { sessions: Set<Session>; ready?: Promise<void> } => ({ sessions: new Set() }));
+
+/** Fences a session that a model starts before its saved tabs are loaded again. */
+export const fileRequests: Feature = {
+  sessionStarted(session) {
+    const bounds = currentBounds.getStore();
+    guardOf(session.browser).sessions.add(session);
+    return bounds && fenceFileRequests(session, bounds);
+  },
+  sessionEnding: (session) => void guardOf(session.browser).sessions.delete(session),
+};
 
 /** From now on, and for as long as the session lasts, its pages load only files within the bounds. */
-export function fenceFileRequests(session: Session, bounds: FileBounds, sessions: Sessions): Promise<void> {
+export function fenceFileRequests(session: Session, bounds: FileBounds): Promise<void> {
   const guard = guardOf(session.browser);
+  if (boundsOf.get(session)?.project !== bounds.project || !boundsOf.has(session)) refuseOpenFiles(session, bounds);
   boundsOf.set(session, bounds);
-  guard.ready ??= watch(session.browser, sessions);
+  guard.ready ??= watch(session.browser, guard.sessions);
   return guard.ready;
 }
 
+/** The user may have opened any file in a session before a model came to it. */
+function refuseOpenFiles(session: Session, bounds: FileBounds): void {
+  const frames = tabsOf(session).flatMap(({ frames }) => frames.main.withDescendants());
+  if (!frames.some(({ url, failed }) => !failed && url.startsWith("file:") && objection(bounds, url))) return;
+  throw new OrielError(
+    "forbidden",
+    `session ${session.name} shows a file that is out of a model's reach. Use another session, or ask the user to close that tab.`,
+  );
+}
+
 /** One channel to the whole browser sees the requests of every frame, and pauses only those for files. */
-async function watch(browser: Browser, sessions: Sessions): Promise<void> {
+async function watch(browser: Browser, sessions: Set<Session>): Promise<void> {
   const { sessionId } = await browser.connection.send("Target.attachToBrowserTarget");
   const cdp = browser.connection.session(sessionId);
   cdp?.on("Fetch.requestPaused", async (event) => {
     const { requestId } = event;
-    const inBrowser = sessions.list().filter((session) => session.browser === browser);
-    const answer = (await isAllowed(event, inBrowser))
+    const answer = (await isAllowed(event, [...sessions]))
       ? cdp.send("Fetch.continueRequest", { requestId })
       : cdp.send("Fetch.failRequest", { requestId, errorReason: "AccessDenied" });
     answer.catch(ignore);
@@ -40,13 +59,13 @@ async function watch(browser: Browser, sessions: Sessions): Promise<void> {
 
 async function isAllowed(event: Protocol.Fetch.RequestPausedEvent, sessions: Session[]): Promise<boolean> {
   const { url } = event.request;
-  const objecting = sessions.filter((session) => objection(session, url));
+  const objecting = sessions.filter((session) => objection(boundsOf.get(session), url));
   if (objecting.length === 0) return true;
   for (const ms of OWNER_WAITS_MS) {
     if (ms > 0) await Bun.sleep(ms);
     const tab = sessions.flatMap(tabsOf).find(({ frames }) => frames.get(event.frameId));
     if (!tab) continue;
-    const cause = objection(tab.session, url);
+    const cause = objection(boundsOf.get(tab.session), url);
     if (cause) tab.report({ type: "blocked", text: `blocked: ${cause}`, url });
     return !cause;
   }
@@ -54,9 +73,9 @@ async function isAllowed(event: Protocol.Fetch.RequestPausedEvent, sessions: Ses
   return !objecting.flatMap(tabsOf).some((tab) => tab.url.startsWith("file:"));
 }
 
-function objection(session: Session, url: string): string | undefined {
+function objection(bounds: FileBounds | undefined, url: string): string | undefined {
   try {
-    boundsOf.get(session)?.checkAddress(url);
+    bounds?.checkAddress(url);
   } catch (error) {
     return messageOf(error);
   }
