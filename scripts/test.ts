@@ -6,6 +6,18 @@ import { aptInstall, ensureBrowser } from "./ensure-browser.ts";
 
 const REPORT = `${ROOT}/dist/junit.xml`;
 const TEST_TIMEOUT_MS = 60_000;
+/** The programs that tests run, each with its Debian package. */
+const PROGRAMS = {
+  curl: "curl",
+  "fc-match": "fontconfig",
+  fish: "fish",
+  openssl: "openssl",
+  shellcheck: "shellcheck",
+  xdotool: "xdotool",
+  Xvfb: "xvfb",
+  zip: "zip",
+  zsh: "zsh",
+};
 
 function run(...command: string[]): boolean {
   return Bun.spawnSync(command, { cwd: ROOT, stdio: ["ignore", "inherit", "inherit"] }).success;
@@ -13,8 +25,8 @@ function run(...command: string[]): boolean {
 
 const filters = process.argv.slice(2);
 await ensureBrowser();
-// For the tests with real windows.
-if (!["Xvfb", "xdotool", "openssl"].every((program) => Bun.which(program))) aptInstall(["xvfb", "xdotool", "openssl"]);
+const missingPackages = Object.entries(PROGRAMS).flatMap(([program, name]) => (Bun.which(program) ? [] : [name]));
+if (missingPackages.length > 0) aptInstall(missingPackages);
 await compile();
 mkdirSync(`${ROOT}/dist`, { recursive: true });
 rmSync(REPORT, { force: true });
