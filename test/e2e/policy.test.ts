@@ -25,6 +25,18 @@ test.each([
   "mcp",
   "chat hello",
   "close --all",
+  "doctor --fix",
+  "skills install",
+  "quit",
+  "list",
+  "session list",
+  "get cdp-url",
+  `connect ${server.port}`,
+  "verify ../outside.html",
+  "read ../outside.html",
+  "diff url page.html ../outside.html",
+  "diff screenshot --baseline ../made.png",
+  "state save ../made.png",
   "open about:blank --executable-path ./page.html",
   "open about:blank --args=--lang=de",
   "open about:blank --profile profile",
@@ -75,6 +87,16 @@ test("a page of the project cannot lead to a file outside it, and the user's own
   await mcp.ok("eval", { js: "void open('../outside.html')" });
   expect(await mcp.line("tab t2")).not.toContain(PRIVATE);
   expect(await oriel("open", outside)).toContain(PRIVATE);
+  expect(await mcp.line(`snapshot --session ${(await oriel.json("session")).session}`)).toStartWith("error forbidden");
+});
+
+test("nor can the tabs that come back after a restart", async () => {
+  const { ok, call } = await connect();
+  await ok("open", { url: "./framed.html" });
+  await oriel("daemon", "stop");
+  const { text } = await call("snapshot");
+  expect(text).toContain("# Inside");
+  expect(text).not.toContain(PRIVATE);
 });
 
 test("the home folder is no project, and --project names one", async () => {
@@ -89,8 +111,11 @@ test("an allow-list given at the start binds every session", async () => {
   const other = server.crossSite(server.route("/other", "<h1>Other</h1>"));
   const { line, call } = await connect({ args: ["--allowed-domains", "127.0.0.1"] });
   await oriel("open", allowed, "--session", "older");
-  for (const session of [undefined, "second", "older"])
+  await oriel("open", allowed, "--session", "wider", "--allowed-domains", "127.0.0.1,localhost");
+  for (const session of [undefined, "second", "older", "wider"]) {
+    expect(await line(`read ${other} ${session ? `--session ${session}` : ""}`)).toStartWith("error");
     expect(await call("open", { url: other, session })).toMatchObject({ isError: true });
+  }
   expect(await line(`batch 'open ${other} --session third'`)).toStartWith("error");
   expect(await line(`open ${other} --session fourth --allowed-domains localhost`)).toStartWith("error forbidden");
   expect(await line(`batch close 'open ${other}' 'open ${allowed}'`)).toMatch(/2\. error.*# Allowed/s);
