@@ -60,7 +60,7 @@ describe("--full", () => {
     expect((await oriel.fails("screenshot", "tall.webp", "--full")).code).toBe("too_large");
   });
 
-  test("the page is never laid out at another size", async () => {
+  test("the page hears of no other size", async () => {
     await oriel.open(
       `${block("3000px", "#f00")}<script>sizes = new Set(); onresize = () => sizes.add(innerWidth + "x" + innerHeight)</script>`,
     );
