@@ -1,8 +1,10 @@
 import shotSource from "page-script:shot";
 import type { Protocol } from "puppeteer-core";
+import { within } from "../protocol/deadline.ts";
 import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
 import type { Box } from "../protocol/markup.ts";
 import { count } from "../protocol/wording.ts";
+import { intersect } from "../vision/boxes.ts";
 import { LONGEST_SIDE, MOST_PIXELS, type Strips } from "../vision/image.ts";
 import { ownerHandleOf } from "./discovery.ts";
 import type { PageElement } from "./element.ts";
@@ -15,6 +17,11 @@ export const shot = pageScript<typeof import("../injected/shot.ts")>("shot", sho
 
 /** Chrome leaves parts of a larger capture blank, or repeats them. */
 const STRIP_ROWS = 8192;
+const MOST_COLUMNS = 16_384;
+const LOADING_MS = 2000;
+
+/** A request that never ends holds up one picture only. */
+const awaitedBefore = new WeakSet<object>();
 
 /** What to take. With neither, the viewport. */
 export interface Framing {
@@ -79,9 +86,22 @@ async function prepare(page: Page, { element, full = false }: Framing): Promise<
   if (clipper) gaps.push(`${element} is larger than ${clipper}, which hides the rest of it`);
 
   for (const frame of main.withDescendants().slice(1)) frame.world?.invoke(shot, "comeToRest", [false]).catch(ignore);
-  const loading = await page.callIn(main, shot, "comeToRest", isWhole);
+  const [loading] = await Promise.all([page.callIn(main, shot, "comeToRest", isWhole), untilDecorated(page)]);
   if (loading.length > 0) gaps.push(`the picture lacks what is still loading: ${loading.join(", ")}`);
   return gaps;
+}
+
+/** Waits for style sheets and background images, whose loading a page script cannot see. */
+async function untilDecorated(page: Page): Promise<void> {
+  const awaited = [...page.tab.requests.inFlight.values()].filter(
+    (request) => (request.type === "Image" || request.type === "Stylesheet") && !awaitedBefore.has(request),
+  );
+  if (awaited.length === 0) return;
+  for (const request of awaited) awaitedBefore.add(request);
+  await within(
+    LOADING_MS,
+    page.until(() => awaited.every(({ phase }) => phase === "ended")),
+  );
 }
 
 /** Scrolls an element into view in its frame, and each frame in the one around it. */
@@ -126,11 +146,11 @@ async function take(page: Page, { element, full }: Framing, known: string[]): Pr
     gaps.push(
       `${shell.selector} scrolls by itself, and ${count(shell.hidden, "px", "px")} of it are not in the picture. To see all: \`oriel set viewport ${viewport.width} ${viewport.height + shell.hidden}\``,
     );
-  const wanted = box ? onPage(roundOut({ ...box, x: box.x + viewport.x, y: box.y + viewport.y }), whole) : whole;
+  const wanted = box ? intersect(roundOut({ ...box, x: box.x + viewport.x, y: box.y + viewport.y }), whole) : whole;
   if (box && (Math.min(box.width, box.height) === 0 || Math.min(wanted.width, wanted.height) <= 0))
     throw new OrielError("hidden", `${element} takes up no room on the page, so there is nothing to capture.`);
 
-  const width = Math.min(wanted.width, Math.floor((STRIP_ROWS * 2) / scale));
+  const width = Math.min(wanted.width, Math.floor(MOST_COLUMNS / scale));
   const height = Math.min(
     wanted.height,
     Math.floor(Math.min(MOST_PIXELS / Math.ceil(width * scale), LONGEST_SIDE) / scale) - 1,
@@ -149,16 +169,6 @@ async function take(page: Page, { element, full }: Framing, known: string[]): Pr
     strips.push(await capture(page, { clip, captureBeyondViewport: !isInView }));
   }
   return { strips, area, scale, scrolledTo: `${viewport.x},${viewport.y}`, gaps };
-}
-
-function onPage({ x, y, width, height }: Box, whole: Box): Box {
-  const [left, top] = [Math.max(x, 0), Math.max(y, 0)];
-  return {
-    x: left,
-    y: top,
-    width: Math.min(x + width, whole.width) - left,
-    height: Math.min(y + height, whole.height) - top,
-  };
 }
 
 function roundOut({ x, y, width, height }: Box): Box {

@@ -10,7 +10,7 @@ interface AtWidth extends Overflow {
   path?: string;
 }
 
-function widthText({ width, overflow, culprits, more, path }: AtWidth): string[] {
+export function widthText({ width, overflow, culprits, more, path }: AtWidth): string[] {
   return [
     `${width}: ${overflow > 0 ? `${overflow}px too wide` : "fits"}${path ? ` ${path}` : ""}`,
     ...culprits.map(

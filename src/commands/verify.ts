@@ -7,17 +7,20 @@ import { evaluate } from "../browser/evaluate.ts";
 import { saveImage, toPng } from "../browser/image-files.ts";
 import { open } from "../browser/navigation.ts";
 import { Page } from "../browser/page.ts";
+import { withAnimationsAtRest } from "../browser/pinning.ts";
 import { withSpareTab } from "../browser/spare-tab.ts";
 import { waitForText } from "../browser/waiting.ts";
-import { withWidths } from "../browser/widths.ts";
+import { layout, withWidths } from "../browser/widths.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, positional, toggle } from "../dispatch/fields.ts";
+import type { Overflow } from "../injected/checks/overflow.ts";
 import { Deadline } from "../protocol/deadline.ts";
 import { hasCode, OrielError } from "../protocol/errors.ts";
 import { clip, count, oneLine, quote } from "../protocol/wording.ts";
 import type { Score } from "../vision/compare.ts";
 import { scoreText } from "../vision/summary.ts";
 import { baselineFlag, minMatchFlag, widthsFlag } from "./diff-screenshot.ts";
+import { widthText } from "./resize.ts";
 import { imagePath } from "./screenshot.ts";
 
 /** How long an expected text may take to appear once the page has settled, unless --timeout is given. */
@@ -38,7 +41,7 @@ const input = z.object({
 type Input = z.output<typeof input>;
 
 /** What was seen at one width. */
-interface Look extends Partial<Score> {
+interface Look extends Partial<Score>, Partial<Overflow> {
   width?: number;
   path?: string;
 }
@@ -68,7 +71,7 @@ const verify = defineCommand({
   name: "verify",
   summary: "Load a page afresh in a spare tab, and check it in one pass",
   details:
-    "It fails on a missed check, an error status of the page itself or an uncaught error. Other failed requests are listed. The session's tabs are not touched.",
+    "It fails on a missed check, overflow at one of --widths, an error status of the page itself or an uncaught error. Other failed requests are listed. The session's tabs are not touched.",
   examples: [
     "verify localhost:3000 --expect-text 'Your cart' --shot cart.png",
     "verify ./index.html --baseline home.png --min-match 99.5",
@@ -134,7 +137,9 @@ async function check(page: Page, plan: Plan, errors: Set<string>): Promise<Verdi
     await withWidths(page, async (setWidth) => {
       for (const [index, width] of widths.entries()) {
         await setWidth(width);
-        looks.push({ width, ...(await look(page, plan, index, misses)) });
+        const overflow = await withAnimationsAtRest(page, () => page.read(() => page.call(layout, "measureOverflow")));
+        if (overflow.overflow > 0) misses.push(`at ${width} px, the page is ${overflow.overflow} px too wide`);
+        looks.push({ width, ...overflow, ...(await look(page, plan, index, misses)) });
       }
     });
   if (errors.size > 0) misses.push(count(errors.size, "uncaught error"));
@@ -184,6 +189,7 @@ async function look(page: Page, plan: Plan, index: number, misses: string[]): Pr
 function verdictText(verdict: Verdict): string {
   const { pass, misses, title, url, status, result, errors, events } = verdict;
   const looks = (verdict.widths ?? [verdict]).flatMap((each) => [
+    ...(each.culprits ? widthText({ ...(each as Overflow), width: each.width ?? 0 }) : []),
     each.regions && `${each.width ? `${each.width} px: ` : ""}${scoreText(each as Score)}`,
     each.path,
   ]);

@@ -24,6 +24,16 @@ describe("an element", () => {
     expect(await oriel.read("scrollY", "--tab", "back")).toBe(300);
   });
 
+  test("at scale 2 has twice the pixels, as has a page of several strips", async () => {
+    const session = ["--session", "sharp"];
+    await oriel("set", "viewport", "400", "300", "2", ...session);
+    await oriel.open(FAR, ...session);
+    expect(corners(await shoot("#far", ...session))).toEqual([400, 200, "#0000ff", "#0000ff"]);
+    const { height, at } = await shoot("--full", ...session);
+    expect([height, at(140, 18119), at(140, 18120)]).toEqual([20120, "#ffffff", "#0000ff"]);
+    await oriel("close", ...session);
+  });
+
   test("in a scroller in a cross-site frame is brought into view", async () => {
     const inner = oriel.server.page(`<div style="height:120px;overflow:auto">${block("700px", "#fff")}
       <div id="deep" style="width:50px;height:40px;background:#0f0"></div></div>`);

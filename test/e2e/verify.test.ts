@@ -127,3 +127,28 @@ test("each width has its own picture and baseline", async () => {
     "usage",
   );
 });
+
+test("overflow at one of the widths fails it, and is named", async () => {
+  const { error } = await oriel.fails(
+    "verify",
+    server.page('<div id="wide" style="width:600px">Wide</div>'),
+    "--widths",
+    "375,1000",
+  );
+  expect(error).toMatch(/^at 375 px, the page is 233 px too wide\.\n.*#wide sticks out.*1000: fits$/s);
+});
+
+test("a slow background image is in the picture", async () => {
+  const svg = '<svg xmlns="http://www.w3.org/2000/svg"><rect width="100%" height="100%" fill="#00f"/></svg>';
+  server.route(
+    "/slow.svg",
+    async () => (await Bun.sleep(600)) ?? new Response(svg, { headers: { "content-type": "image/svg+xml" } }),
+  );
+  const { path } = await oriel.json(
+    "verify",
+    server.page('<p style="height:300px;background:url(/slow.svg)">'),
+    "--shot",
+    "slow.png",
+  );
+  expect(readImage(path).at(100, 100)).toBe("#0000ff");
+});
