@@ -30,8 +30,8 @@ export function readTab(page: Page, target: string | undefined, raw: boolean): P
       const content = await page.call(core, "htmlOf", element, page.options.reveal === true);
       return { ...reading, contentType: "text/html", content };
     }
-    const { html, contentType } = await page.callIn(frame, script, "rendered", element);
-    return { ...reading, contentType, content: toMarkdown(html, frame.url, { whole: element !== undefined }) };
+    const { html, text, contentType } = await page.callIn(frame, script, "rendered", element);
+    return { ...reading, contentType, content: text ?? toMarkdown(html, frame.url, { whole: element !== undefined }) };
   });
 }
 

@@ -56,8 +56,12 @@ function writeFrame(frame: HTMLIFrameElement, parts: string[]): void {
     parts.push(`<p>Frame, not included: <a href="${escaped(frame.src)}">${escaped(frame.title || "untitled")}</a></p>`);
 }
 
-export function rendered(root: Element | undefined): { html: string; contentType: string } {
+/** A text file comes as its `text`, and not as the page that Chrome makes to show it. */
+export function rendered(root: Element | undefined): { html: string; text?: string; contentType: string } {
+  const { contentType } = document;
+  const shown = root || /html|xml/.test(contentType) ? null : document.querySelector("body > pre");
+  if (shown) return { html: "", text: shown.textContent, contentType };
   const parts = root ? [] : [`<title>${escaped(document.title)}</title>`];
   write(root ?? document.body ?? document.documentElement, parts);
-  return { html: parts.join(""), contentType: document.contentType };
+  return { html: parts.join(""), contentType };
 }

@@ -166,6 +166,11 @@ describe("the live tab", () => {
     expect(await oriel("read", "--raw")).not.toContain("hunter2");
   });
 
+  test("that shows a text file gives the file's own text", async () => {
+    await oriel("open", oriel.server.page(plain("# Notes\n\n*One*")));
+    expect(await oriel("read")).toBe("# Notes\n\n*One*");
+  });
+
   test("gives its address to --llms and --require-md", async () => {
     oriel.server.route("/llms.txt", plain("# Site"));
     await oriel(
