@@ -2,20 +2,21 @@ import type { Feature } from "../browser/feature.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
 import type { Recording } from "./recording.ts";
 
-/** The recorder's own code, which is loaded by `record start`. */
-type Recorder = typeof import("./recorder.ts");
+/** The recorder's own code is loaded only by `record start`, which puts these here. */
+interface Active {
+  recording: Recording;
+  onCommand: Stage;
+  onTarget: NonNullable<Feature["targetAttached"]>;
+}
 
 /** By session name, so that a recording outlasts its browser. */
-export const recordings = new Map<string, { recording: Recording; recorder: Recorder }>();
+export const recordings = new Map<string, Active>();
 
 export const recordActions: Stage = (call, next) => {
   const active = recordings.get(call.sessionName ?? "");
-  return active ? active.recorder.recordCommand(active.recording, call, next) : next();
+  return active ? active.onCommand(call, next) : next();
 };
 
 export const recordPeople: Feature = {
-  targetAttached(target) {
-    const active = recordings.get(target.session.name);
-    return active?.recorder.watchPerson(active.recording, target);
-  },
+  targetAttached: (target) => recordings.get(target.session.name)?.onTarget(target),
 };

@@ -6,12 +6,10 @@ import { OrielError } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
 import { WORKFLOW_NAME, workflowsFolder } from "../workflow/location.ts";
 import { recordings } from "./active.ts";
+import { recordCommand } from "./commands.ts";
 import { watchPerson } from "./person.ts";
 import { Recording } from "./recording.ts";
 import { writeWorkflow } from "./source.ts";
-
-export { recordCommand } from "./commands.ts";
-export { watchPerson };
 
 /** A tab under a dialog does not answer, and gets the calls when it can. */
 const HOOK_WAIT_MS = 2000;
@@ -19,11 +17,14 @@ const HOOK_WAIT_MS = 2000;
 export async function startRecording(name: string, { session, caller, registry }: SessionContext): Promise<void> {
   if (!WORKFLOW_NAME.test(name))
     throw new OrielError("usage", `${quote(name, 80)} cannot name a workflow. Use letters, digits, - and _.`);
-  const recorder = await import("./recorder.ts");
   const current = recordings.get(session.name)?.recording;
   if (current) throw new OrielError("conflict", `${current.name} is being recorded. \`oriel record stop\` saves it.`);
   const recording = new Recording(name, caller.cwd, registry, session.tabs.list());
-  recordings.set(session.name, { recording, recorder });
+  recordings.set(session.name, {
+    recording,
+    onCommand: (call, next) => recordCommand(recording, call, next),
+    onTarget: (target) => watchPerson(recording, target),
+  });
   await within(HOOK_WAIT_MS, Promise.all([...session.targets].map((target) => watchPerson(recording, target))));
 }
 
