@@ -2,7 +2,7 @@ import { constants, existsSync } from "node:fs";
 import { chmod, copyFile, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import type { Protocol } from "puppeteer-core";
-import { messageOf, OrielError } from "../protocol/errors.ts";
+import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
 import { outputFolder } from "../protocol/paths.ts";
 import { count, quote } from "../protocol/wording.ts";
 import { type Feature, stateFor } from "./feature.ts";
@@ -10,6 +10,7 @@ import { Notifier } from "./notifier.ts";
 import { makeTemporaryFolder } from "./process/spawn.ts";
 import type { Session } from "./session.ts";
 import type { Tab } from "./tab.ts";
+import { fetchDownload } from "./transfer.ts";
 
 export interface Download {
   /** The name that the page suggested, made safe. */
@@ -38,6 +39,8 @@ export class Downloads {
   /** A tab that opens only to download is gone before the download begins. */
   private readonly recentTabs = new Map<string, Tab>();
   private staging?: string;
+  /** Where a browser on another machine writes them first. */
+  private remoteStaging?: string;
 
   constructor(private readonly session: Session) {}
 
@@ -48,13 +51,14 @@ export class Downloads {
   async start(): Promise<void> {
     const { connection } = this.session.browser;
     this.staging = makeTemporaryFolder("downloads");
+    if (!this.session.browser.sharesDisk) this.remoteStaging = `/tmp/oriel-downloads-${crypto.randomUUID()}`;
     connection.on("Browser.downloadWillBegin", this.onBegin);
     connection.on("Browser.downloadProgress", this.onProgress);
     const browserContextId = this.session.contextId;
     await connection.send("Browser.setDownloadBehavior", {
       behavior: "allowAndName",
       browserContextId,
-      downloadPath: this.staging,
+      downloadPath: this.remoteStaging ?? this.staging,
       eventsEnabled: true,
     });
   }
@@ -63,6 +67,8 @@ export class Downloads {
     const { connection } = this.session.browser;
     connection.off("Browser.downloadWillBegin", this.onBegin);
     connection.off("Browser.downloadProgress", this.onProgress);
+    // The other machine may be this one.
+    if (this.remoteStaging) await rm(this.remoteStaging, { recursive: true, force: true }).catch(ignore);
     if (this.staging) await rm(this.staging, { recursive: true, force: true });
   }
 
@@ -110,7 +116,9 @@ export class Downloads {
     if (state === "inProgress") return;
     try {
       if (state === "canceled") throw new Error("the connection broke, or the server refused");
-      await this.save(download, `${this.staging}/${guid}`);
+      const staged = `${this.staging}/${guid}`;
+      if (this.remoteStaging) await fetchDownload(this.session, `${this.remoteStaging}/${guid}`, staged, receivedBytes);
+      await this.save(download, staged);
     } catch (error) {
       download.failure = messageOf(error);
     }

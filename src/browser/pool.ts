@@ -67,7 +67,7 @@ export class Pool {
   private async alone(browser: Browser, options: ContextOptions): Promise<Berth> {
     const isFenced = Object.keys(options).length > 0;
     try {
-      const fenced = isFenced ? { ...options, disposeOnDetach: true } : undefined;
+      const fenced = isFenced || browser.lease?.isShared ? { ...options, disposeOnDetach: true } : undefined;
       const session = await Session.create(browser, this.features, fenced);
       if (isFenced) session.note("a proxy or allow-list needs a context of its own, without the browser's logins");
       return { session, warmNext: ignore, release: () => browser.close() };

@@ -7,6 +7,10 @@ export interface Lease {
   /** Its DevTools WebSocket. */
   url: string;
   headers?: Record<string, string>;
+  /** That socket, where opening it is what takes the lease. */
+  transport?: ConnectionTransport;
+  /** Others may be using the same browser, so the session needs a context of its own. */
+  isShared?: boolean;
   /** It was running before and has a user of its own, whose tabs and cookies we leave alone. */
   isPersonal?: boolean;
   /** It can open our files, and we its downloads. Default: false. */
@@ -26,7 +30,7 @@ export function endpointName(endpoint: string): string {
   return toEndpoint(endpoint).host;
 }
 
-function toEndpoint(written: string): URL {
+export function toEndpoint(written: string): URL {
   const text = /^\d+$/.test(written) ? `127.0.0.1:${written}` : written;
   const url = URL.parse(text.includes("://") ? text : `http://${text}`);
   if (url && /^(?:http|ws)s?:$/.test(url.protocol)) return url;
@@ -60,10 +64,25 @@ async function discover(endpoint: URL): Promise<string> {
   return url.href;
 }
 
-export async function openSocket({ url, headers }: Lease): Promise<ConnectionTransport> {
+export async function openSocket(lease: Lease): Promise<ConnectionTransport> {
+  const transport = lease.transport ?? (await dial(lease, CONNECT_TIMEOUT_MS)).transport;
+  if (!transport) throw unreachable(endpointName(lease.url));
+  return transport;
+}
+
+/** An open socket, or why there is none: the HTTP status that refused it, or that time ran out. */
+export async function dial(
+  { url, headers }: Lease,
+  timeoutMs: number,
+): Promise<{ transport?: ConnectionTransport; status?: number; isLate?: boolean }> {
   const socket = new WebSocket(url, { headers } as never);
   const transport: ConnectionTransport = { send: (message) => socket.send(message), close: () => socket.close() };
   socket.onmessage = ({ data }) => transport.onmessage?.(String(data));
+  let status: number | undefined;
+  // Bun tells the status only in this sentence.
+  socket.onerror = (event) => {
+    status = Number(/status code: (\d+)$/.exec((event as ErrorEvent).message)?.[1]) || undefined;
+  };
   const opened = new Promise<boolean>((resolve) => {
     socket.onopen = () => resolve(true);
     socket.onclose = () => {
@@ -71,9 +90,10 @@ export async function openSocket({ url, headers }: Lease): Promise<ConnectionTra
       transport.onclose?.();
     };
   });
-  if (await within(CONNECT_TIMEOUT_MS, opened)) return transport;
+  const isOpen = await within(timeoutMs, opened);
+  if (isOpen) return { transport };
   socket.close();
-  throw unreachable(endpointName(url));
+  return { status, isLate: isOpen === undefined };
 }
 
 export function unreachable(host: string): OrielError {

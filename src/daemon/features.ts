@@ -12,6 +12,7 @@ import { fence } from "../browser/network/fence.ts";
 import { interception } from "../browser/network/interception.ts";
 import { requestLog } from "../browser/network/log.ts";
 import { proxy } from "../browser/network/proxy.ts";
+import { providers } from "../browser/providers/feature.ts";
 import { keeping } from "../browser/state/feature.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
 import { fileRequests } from "../policy/file-requests.ts";
@@ -29,6 +30,7 @@ export const features: Feature[] = [
   proxy,
   conditions,
   requestLog,
+  providers,
   heldSessions,
   recordPeople,
   emulation,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Ending, Feature } from "../browser/feature.ts";
+import { leaseRunning } from "../browser/remote.ts";
 import type { Session } from "../browser/session.ts";
 import type { Host } from "../dispatch/command.ts";
 
@@ -46,6 +47,11 @@ export async function holdSession(
 }
 
 export const heldSessions: Feature = {
+  // Runs stay apart from each other, and from the logins of whoever owns the browser.
+  leaseBrowser({ cdp }, name) {
+    const isRun = [...holds].some(({ session, keep }) => session === name && !keep);
+    return cdp && isRun ? leaseRunning(cdp).then((lease) => ({ ...lease, isShared: true })) : undefined;
+  },
   sessionStarted: hideSecrets,
   sessionEnding(session, how) {
     if (how !== "closed") for (const hold of holdsOn(session)) hold.end(how);

@@ -88,6 +88,11 @@ export const browserFlags = z.object({
     hint: "DIR",
   }),
   cdp: flag(z.coerce.string().min(1).optional(), "Attach to a running browser", { secret: true, hint: "PORT|URL" }),
+  provider: flag(z.enum(["browserless", "selenium"]).optional(), "Lease each session's browser from a grid"),
+  providerUrl: flag(z.string().min(1).optional(), "The grid's address, with any token. Default: its port on loopback", {
+    secret: true,
+    hint: "URL",
+  }),
   noWebmcp: toggle("Do not let pages offer WebMCP tools"),
   hideScrollbars: toggle("Hide scrollbars. Default: true"),
 });

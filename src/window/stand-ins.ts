@@ -8,6 +8,7 @@ import type { Frame } from "../browser/frames.ts";
 import { boxInViewport } from "../browser/geometry.ts";
 import { makeTemporaryFolder } from "../browser/process/spawn.ts";
 import type { Tab } from "../browser/tab.ts";
+import { setInputFiles } from "../browser/transfer.ts";
 import type { Wish } from "../injected/person/messages.ts";
 import { ignore, messageOf } from "../protocol/errors.ts";
 import type { Answer, ChosenFile, Prompt } from "./messages.ts";
@@ -149,7 +150,7 @@ export class StandIns {
     const chosen = await this.ask({ kind: "files", source, multiple, accept }, this.document.signal);
     if (!Array.isArray(chosen)) return;
     try {
-      await cdp.send("DOM.setFileInputFiles", { backendNodeId, files: await store(chosen) });
+      await setInputFiles(this.tab.session, { cdp, backendNodeId }, await store(chosen));
     } catch (error) {
       this.window.tell({ type: "notice", text: `The page did not get the file: ${messageOf(error)}` });
     }

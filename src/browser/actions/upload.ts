@@ -6,6 +6,7 @@ import { chooserOf, type FileChooser, hasWindows } from "../file-choosers.ts";
 import type { TargetInput } from "../find.ts";
 import { type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
+import { setInputFiles } from "../transfer.ts";
 import { type Action, actOn, type ElementReport } from "./action.ts";
 import { click } from "./pointer.ts";
 import { acting } from "./script.ts";
@@ -36,9 +37,7 @@ export async function upload(page: Page, target: TargetInput, files: string[]): 
         : await openChooser(action, element);
       if (files.length > 1 && !chooser.isMultiple)
         throw new OrielError("invalid_value", `${action.element} takes one file, not ${files.length}.`);
-      await action.send(() =>
-        chooser.cdp.send("DOM.setFileInputFiles", { files, backendNodeId: chooser.backendNodeId }),
-      );
+      await action.send(() => setInputFiles(page.session, chooser, files, page.deadline.signal));
       // Chrome reads the files' details in the background, and only then tells the page.
       await page.callIn(element.world, core, "nextFrame").catch(unlessGone);
     },
