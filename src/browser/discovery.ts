@@ -23,11 +23,13 @@ const LISTENING: Record<string, Listening> = {
 };
 /** An element that listens for this many kinds of event is a framework's root. */
 const LISTENERS_OF_A_ROOT = 30;
+const FEW_NODES = 6;
 const NODES_A_CALL = 2000;
 
 const knownIn = stateFor((world: World) => ({
   document: world.run("() => document"),
   listening: new Map<number, Listening>(),
+  controls: new Set<number>(),
 }));
 
 /** Tells the document's page script which elements listen for the pointer. */
@@ -36,8 +38,11 @@ export async function discoverListeners(world: World): Promise<void> {
   const objectId = (await known.document).objectId as string;
   const { listeners } = await world.cdp.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true });
   const listening = classify(listeners);
+  const isNew = (node: number): boolean => !known.listening.has(node) && !known.controls.has(node);
+  // Each node costs a call. Most listeners are on buttons and fields, which have refs anyway, and one call names them all.
+  if ([...listening.keys()].filter(isNew).length > FEW_NODES) known.controls = await nativeControlsIn(world);
   const changed = [...new Set([...listening.keys(), ...known.listening.keys()])].filter(
-    (node) => listening.get(node) !== known.listening.get(node),
+    (node) => listening.get(node) !== known.listening.get(node) && !known.controls.has(node),
   );
   for (let start = 0; start < changed.length; start += NODES_A_CALL) {
     const nodeIds = changed.slice(start, start + NODES_A_CALL);
@@ -47,6 +52,11 @@ export async function discoverListeners(world: World): Promise<void> {
     );
   }
   known.listening = listening;
+}
+
+async function nativeControlsIn(world: World): Promise<Set<number>> {
+  const nodes = await serializeNodes(world, '() => [...document.querySelectorAll("button, input, select, textarea")]');
+  return new Set(nodes.flatMap(({ value }) => value?.backendNodeId ?? []));
 }
 
 function classify(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, Listening> {
@@ -60,12 +70,12 @@ function classify(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, 
 }
 
 interface SerializedNode {
-  value?: { shadowRoot?: { value?: { backendNodeId: number } } | null };
+  value?: { backendNodeId: number; shadowRoot?: { value?: { backendNodeId: number } } | null };
 }
 
-/** Looks for closed shadow roots where the last walk suspected them. Returns whether it found any. */
-export async function discoverClosedRoots(world: World): Promise<boolean> {
-  const { deepSerializedValue, objectId } = await world.run(`() => ${core.global}.takeSuspects()`, [], {
+/** What Chrome knows of the nodes in the array that a function returns. */
+async function serializeNodes(world: World, source: string): Promise<SerializedNode[]> {
+  const { deepSerializedValue, objectId } = await world.run(source, [], {
     serializationOptions: {
       serialization: "deep",
       maxDepth: 1,
@@ -73,7 +83,12 @@ export async function discoverClosedRoots(world: World): Promise<boolean> {
     },
   });
   if (objectId) world.cdp.send("Runtime.releaseObject", { objectId }).catch(ignore);
-  const suspects: SerializedNode[] = deepSerializedValue?.value ?? [];
+  return deepSerializedValue?.value ?? [];
+}
+
+/** Looks for closed shadow roots where the last walk suspected them. Returns whether it found any. */
+export async function discoverClosedRoots(world: World): Promise<boolean> {
+  const suspects = await serializeNodes(world, `() => ${core.global}.takeSuspects()`);
   const roots = suspects.flatMap(({ value }) => value?.shadowRoot?.value?.backendNodeId ?? []);
   if (roots.length > 0)
     await world.withNodes(roots, (nodes) =>

@@ -14,8 +14,8 @@ interface Scheduled {
 }
 
 export interface Tracker {
-  /** Resolves when the action's timers have fired. */
-  idle(alsoUnattributed: boolean): Promise<void>;
+  /** Resolves when the action's timers have fired, with whether there were any to wait for. */
+  idle(alsoUnattributed: boolean): Promise<boolean>;
   stop(): void;
 }
 
@@ -77,12 +77,14 @@ export function track(): Tracker {
       const isBusy = (): boolean =>
         !isStopped && [...pending.values()].some(({ isCaused }) => isCaused || alsoUnattributed);
       await yieldToPage();
+      const wasBusy = isBusy();
       while (isBusy()) {
         await new Promise<void>((resolve) => {
           onFired = resolve;
         });
         await yieldToPage();
       }
+      return wasBusy;
     },
     stop() {
       isStopped = true;

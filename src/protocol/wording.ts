@@ -15,7 +15,8 @@ export function clip(text: string, length: number): string {
 
 /** Text from a page or a user, on one line and in quotes, so that it cannot pose as structure. */
 export function quote(text: string, length = Number.POSITIVE_INFINITY): string {
-  return JSON.stringify(clip(text, length).toWellFormed()).replace(/\[(?=e\d)/g, "\\u005b");
+  const quoted = JSON.stringify(clip(text, length).toWellFormed());
+  return !quoted.includes("[e") ? quoted : quoted.replace(/\[(?=e\d)/g, "\\u005b");
 }
 
 export function oneLine(text: string): string {

@@ -56,6 +56,8 @@ export class Action {
     const { tab, options } = page;
     this.urlBefore = tab.url;
     this.activity = new Activity(page);
+    // Most targets are in the main frame, so this goes out with the first call rather than after it.
+    if (!tab.blocked.aborted) this.activity.watch(tab.frames.main).catch(ignore);
     this.before =
       options.quiet || tab.blocked.aborted ? Promise.resolve(tab.lastView) : currentView(page).catch(ignore);
   }

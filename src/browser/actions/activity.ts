@@ -29,7 +29,7 @@ export class Activity {
   private readonly onError = (message: string): void =>
     void this.errors.add(clip(oneLine(message.split("\n    at ")[0] ?? ""), 300));
   private readonly onRequest = (request: Request): void => void this.requests.push(request);
-  private tracker?: { frame: Frame; objectId: Promise<string | undefined> };
+  private tracker?: { frame: Frame; context: string; objectId: Promise<string | undefined> };
   private isWaitingForTimers = false;
   private isSettled = true;
   private isOver = false;
@@ -49,7 +49,9 @@ export class Activity {
 
   /** Tracks the timers and transitions that start in a frame. Await it before sending input, which takes another route. */
   async watch(frame: Frame): Promise<void> {
-    if (this.tracker?.frame === frame || this.page.options.settle === 0 || !frame.pageContext) return;
+    if (this.page.options.settle === 0 || !frame.pageContext) return;
+    if (this.tracker?.context === frame.pageContext)
+      return void (await this.page.guard(async () => this.tracker?.objectId));
     this.stopTracker();
     const started = frame.cdp.send("Runtime.evaluate", {
       expression: `(${timersSource}).track()`,
@@ -60,7 +62,7 @@ export class Activity {
       ({ result, exceptionDetails }) => (exceptionDetails ? undefined : result.objectId),
       ignore,
     );
-    this.tracker = { frame, objectId };
+    this.tracker = { frame, context: frame.pageContext, objectId };
     await Promise.all([
       this.page.guard(() => objectId),
       this.page.callIn(frame, core, "noteRunningAnimations").catch(ignore),
@@ -183,7 +185,7 @@ export class Activity {
     return true;
   }
 
-  /** Waits for timers, then for transitions. Returns whether it waited for a transition, which can start more work. */
+  /** Waits for timers and transitions. Returns whether there were any, as each can start the other. */
   private async awaitPageWork(target: PageElement | undefined, hadRequests: boolean): Promise<boolean> {
     const { page, tracker } = this;
     if (!tracker || this.hasNavigated) {
@@ -197,9 +199,13 @@ export class Activity {
       functionDeclaration: `function () { return this.idle(${hadRequests}); }`,
       awaitPromise: true,
     };
-    if (objectId) await page.guard(() => tracker.frame.cdp.send("Runtime.callFunctionOn", idle)).catch(unlessGone);
-    if (page.tab.loading.pendingUrl !== undefined || tracker.frame.isDetached) return false;
-    return (await page.callIn(tracker.frame, core, "awaitTransitions", target?.handle).catch(unlessGone)) === true;
+    const [timers, hadTransitions] = await Promise.all([
+      objectId ? page.guard(() => tracker.frame.cdp.send("Runtime.callFunctionOn", idle)).catch(unlessGone) : undefined,
+      tracker.frame.isDetached
+        ? false
+        : page.callIn(tracker.frame, core, "awaitTransitions", target?.handle).catch(unlessGone),
+    ]);
+    return timers?.result.value === true || hadTransitions === true;
   }
 
   private stopTracker(): void {

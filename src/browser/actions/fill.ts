@@ -40,6 +40,8 @@ export class Entry {
     private readonly action: Action,
     readonly element: PageElement,
     readonly field: Field,
+    /** A field that is to be replaced is selected as it is prepared. */
+    private isSelected: boolean,
   ) {}
 
   /** Checks and focuses the field that an element stands for. */
@@ -48,7 +50,7 @@ export class Entry {
     const field = await page.call(core, "prepareField", target, text, { force: page.options.force === true, appends });
     action.element = new PageElement(target.world, field.token);
     if (field.isSecret && !(await page.call(core, "pageDisplays", text))) page.session.secrets.add(text);
-    return new Entry(action, action.element, field);
+    return new Entry(action, action.element, field, !appends);
   }
 
   async replace(text: string, byKeys = false): Promise<void> {
@@ -58,8 +60,9 @@ export class Entry {
     if (field.entry === "set") return action.send(() => page.call(core, "setValue", element, text));
     if (field.entry === "boxes") return this.fillBoxes(text);
 
-    if (field.entry === "plain") await page.call(core, "selectContent", element);
-    else await this.press("ControlOrMeta+a");
+    if (field.entry === "editor") await this.press("ControlOrMeta+a");
+    else if (!this.isSelected) await page.call(core, "selectContent", element);
+    this.isSelected = false;
     if (!text || byKeys) await this.press("Backspace");
     if (byKeys) return typeText(action, text);
     if (text && (field.entry === "plain" || !(await page.call(core, "offerPaste", element, text))))

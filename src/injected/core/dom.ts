@@ -3,12 +3,15 @@ import { state } from "./state.ts";
 
 // The tree as it is rendered: through shadow roots, open and closed, and their slots.
 
+export const isElement = (node: Node): node is Element => node.nodeType === 1;
+export const isText = (node: Node): node is Text => node.nodeType === 3;
+
 export function shadowOf(element: Element): ShadowRoot | undefined {
   return element.shadowRoot ?? state.closedRoots.get(element);
 }
 
 export function forEachChild(element: Element, visit: (child: Node) => void): void {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  const assigned = element.localName === "slot" ? (element as HTMLSlotElement).assignedNodes() : undefined;
   if (assigned?.length) {
     for (const child of assigned) visit(child);
     return;
@@ -25,6 +28,14 @@ export function parentOf(element: Element): Element | undefined {
 function slotInClosedRoot(element: Element): HTMLSlotElement | undefined {
   const root = element.parentElement && state.closedRoots.get(element.parentElement);
   return root ? [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(element)) : undefined;
+}
+
+/** As `element.closest`, and on through the hosts of shadow roots. */
+export function closestMatch(element: Element, selector: string): Element | undefined {
+  const match = element.closest(selector);
+  if (match) return match;
+  const { host } = element.getRootNode() as Partial<ShadowRoot>;
+  return host && element.isConnected && isElement(host) ? closestMatch(host, selector) : undefined;
 }
 
 /** The element itself, or its nearest ancestor, that passes the test. */

@@ -70,6 +70,7 @@ export function prepareField(target: Element, text: string, options: { force: bo
   const isNative = (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) && !monacoAround(field);
   const isSet = field instanceof HTMLInputElement && field.type in FORMATS;
   const entry = isSplitCode ? "boxes" : isSet ? "set" : isNative ? "plain" : "editor";
+  if (entry === "plain" && !options.appends) selectContent(field);
   return { token: describe(field), entry, value: readField(field, isSplitCode), isSecret: isSecretField(field) };
 }
 

@@ -14,18 +14,6 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return labelIndex(element.getRootNode() as Document | ShadowRoot).get(element) ?? [];
 }
 
-const ariaLabelIndex = memoize((root: ParentNode) => {
-  const labelled = [...root.querySelectorAll("[aria-labelledby]")];
-  return new Map(
-    labelled.flatMap((element) => (element.ariaLabelledByElements ?? []).map((label) => [label, element] as const)),
-  );
-});
-
-/** The element that names itself after this one with aria-labelledby. */
-export function namedAfter(label: Element): Element | undefined {
-  return label.hasAttribute("id") ? ariaLabelIndex(label.getRootNode() as Document | ShadowRoot).get(label) : undefined;
-}
-
 /** Whether pages commonly hide this kind of input and style its label instead. */
 export function isOperatedByLabel(element: Element): element is HTMLInputElement {
   return element instanceof HTMLInputElement && ["checkbox", "radio", "file"].includes(element.type);

@@ -1,6 +1,7 @@
 import type { Handle } from "../../protocol/markup.ts";
 import { contains } from "./dom.ts";
 import { elementOf } from "./state.ts";
+import { yieldToPage } from "./tasks.ts";
 
 const SHOWS_OR_HIDES =
   /^(?:opacity|visibility|display|transform|translate|scale|height|maxHeight|width|left|right|top|bottom|gridTemplateRows)$/;
@@ -17,6 +18,7 @@ export function noteRunningAnimations(): void {
  * fades out. A ripple on the target itself is not one. Returns whether there were any.
  */
 export async function awaitTransitions(targetHandle?: Handle): Promise<boolean> {
+  await yieldToPage();
   const target = targetHandle && elementOf(targetHandle);
   const started = document.getAnimations().filter((animation) => {
     const { effect, playState, timeline } = animation;

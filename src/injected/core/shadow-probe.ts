@@ -9,10 +9,9 @@ const PLAIN_HOSTS = new Set(["div", "span", "section", "article", "aside", "main
 const probed = new WeakMap<Element, number>();
 let suspects: Element[] = [];
 
+/** For a custom element, or one that looks empty. */
 export function noticeHost(element: Element, tag: string): void {
-  const isSuspect = tag.includes("-")
-    ? element.matches(":defined")
-    : !element.firstElementChild && PLAIN_HOSTS.has(tag) && isBlank(element);
+  const isSuspect = tag.includes("-") ? element.matches(":defined") : PLAIN_HOSTS.has(tag);
   if (!isSuspect || !(element instanceof HTMLElement)) return;
   const height = tag.includes("-") ? 1 : element.offsetHeight;
   if (height === 0 || probed.get(element) === height) return;
@@ -21,13 +20,14 @@ export function noticeHost(element: Element, tag: string): void {
 }
 
 /** Looks over the whole document, for work that reads no view. Returns whether there are suspects. */
+/** For a custom element, or one that looks empty. */
 export function noticeHosts(): boolean {
-  for (const element of queryAll("*")) if (!shadowOf(element)) noticeHost(element, element.localName);
+  for (const element of queryAll("*")) {
+    const tag = element.localName;
+    const isEmpty = !element.firstElementChild && !element.textContent.trim();
+    if (!shadowOf(element) && (isEmpty || tag.includes("-"))) noticeHost(element, tag);
+  }
   return hasSuspects();
-}
-
-function isBlank({ firstChild }: Element): boolean {
-  return !firstChild?.nodeValue?.trim();
 }
 
 export function hasSuspects(): boolean {

@@ -1,5 +1,5 @@
 import { oneLine } from "../../protocol/wording.ts";
-import { forEachChild } from "../core/dom.ts";
+import { forEachChild, isElement, isText, shadowOf } from "../core/dom.ts";
 import { memoize } from "../core/memo.ts";
 import { state } from "../core/state.ts";
 import { isControl, isFormField, OPAQUE_TAGS } from "./roles.ts";
@@ -22,6 +22,10 @@ const NAMED_BY_ITSELF = "img, svg, [aria-label], [aria-labelledby], [title]:empt
 
 /** What an element shows, read no further than a name needs. */
 export const contentOf = memoize((root: Element): Content => {
+  if (!root.firstElementChild && !shadowOf(root) && root.localName !== "slot") {
+    const text = oneLine(root.textContent.slice(0, LONGEST_NAME * 20));
+    return { text, ownText: text, isPlain: true, hasControls: false, hasListeners: false };
+  }
   const content: Content = { text: "", ownText: "", isPlain: true, hasControls: false, hasListeners: false };
   const add = (text: string, isOwn: boolean): void => {
     content.text += text;
@@ -30,11 +34,8 @@ export const contentOf = memoize((root: Element): Content => {
   const read = (parent: Element, isOwn: boolean, isShown: boolean): void =>
     forEachChild(parent, (node) => {
       if (content.text.length > LONGEST_NAME * 2) return;
-      if (node instanceof Text) {
-        if (isShown) add(node.data.replace(/\s+/g, " "), isOwn);
-        return;
-      }
-      if (!(node instanceof Element) || OPAQUE_TAGS.has(node.localName)) return;
+      if (isShown && isText(node)) add(node.data.replace(/\s+/g, " "), isOwn);
+      if (!isElement(node) || OPAQUE_TAGS.has(node.localName)) return;
       const { display, visibility } = getComputedStyle(node);
       if (display === "none" || node.getAttribute("aria-hidden") === "true") return;
       const isNested = isControl(node) && visibility === "visible";

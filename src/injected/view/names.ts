@@ -25,7 +25,7 @@ function quickName(element: Element, role: string): string | undefined {
   if (element.hasAttribute("aria-labelledby")) return undefined;
   const label = element.getAttribute("aria-label")?.trim();
   if (label) return label;
-  if (isFormField(element) || element instanceof HTMLButtonElement) {
+  if (isFormField(element) || element.localName === "button") {
     const labels = labelsOf(element).map(contentOf);
     if (labels.length > 0)
       return labels.every(({ isPlain }) => isPlain) ? labels.map(({ text }) => text).join(" ") : undefined;

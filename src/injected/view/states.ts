@@ -1,5 +1,5 @@
 import { count, MASK, quote } from "../../protocol/wording.ts";
-import { closest, focusedElement } from "../core/dom.ts";
+import { closestMatch, focusedElement } from "../core/dom.ts";
 import { memoize } from "../core/memo.ts";
 import { isSecretField } from "../core/secrets.ts";
 import { isFieldRole, isFormField } from "./roles.ts";
@@ -11,10 +11,8 @@ const MOST_OPTIONS = 12;
 const TYPES_WORTH_NAMING = new Set(["date", "time", "datetime-local", "month", "week", "color", "file"]);
 
 export function isDisabled(element: Element): boolean {
-  return element.matches(":disabled") || closest(element, isMarkedDisabled) !== undefined;
+  return element.matches(":disabled") || closestMatch(element, '[aria-disabled="true"]') !== undefined;
 }
-
-const isMarkedDisabled = (element: Element): boolean => element.getAttribute("aria-disabled") === "true";
 
 /** Nothing for an element that cannot be checked. */
 export function checkedStateOf(element: Element): boolean | "mixed" | undefined {
@@ -34,10 +32,12 @@ const focusIn = memoize((_: Document) => focusedElement());
 
 /** What follows a control's name in the view, with a space before each part. */
 export function stateOf(element: Element, role: string): string {
-  // Most controls on a long page are bare links.
+  // Most controls on a long page are bare links and buttons.
   const hasAria = element.getAttributeNames().some((name) => name.startsWith("aria-"));
   const focused = element === focusIn(document) ? " focused" : "";
   if (role === "link" && !hasAria) return focused;
+  if (role === "button" && !hasAria && element.localName === "button")
+    return isDisabled(element) ? " disabled" : focused;
   if (role === "scrollable") return scrollState(element);
   const words = [
     element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type) && `type=${element.type}`,

@@ -1,6 +1,6 @@
 import { writeToken } from "../../protocol/markup.ts";
 import { clip, quote } from "../../protocol/wording.ts";
-import { closest } from "../core/dom.ts";
+import { closestMatch } from "../core/dom.ts";
 import { memoize } from "../core/memo.ts";
 import { handleOf } from "../core/state.ts";
 import { isClickable, isScroller } from "./clickables.ts";
@@ -22,24 +22,23 @@ export function clickableRole(element: Element, role: string | undefined): strin
 /** Whether a control's content is too much for a name, and follows it in the view instead. */
 export function wrapsContent(element: Element, role: string): boolean {
   if (role === "scrollable" || role === "row") return true;
-  if (isFormField(element) || element instanceof HTMLMediaElement) return false;
+  if (isFormField(element) || role === "video" || role === "audio") return false;
   if (role === "listbox") return true;
   if (isFieldRole(role)) return role === "combobox" && element.querySelector("input") !== null;
   const { text, ownText, hasControls, hasListeners } = contentOf(element);
   return hasControls || text.length > LONGEST_NAME || (hasListeners && ownText !== "" && !isControlRole(role));
 }
 
-export function tokenFor(element: Element, role: string): string {
-  const wraps = wrapsContent(element, role);
+export function tokenFor(element: Element, role: string, wraps = wrapsContent(element, role)): string {
   const name = nameOf(element, role);
-  const isNamedByContent = !isFieldRole(role) && role !== "scrollable" && !element.hasAttribute("aria-label");
+  const isNamedByContent = wraps && !isFieldRole(role) && role !== "scrollable" && !element.hasAttribute("aria-label");
   return writeToken({
     handle: handleOf(element),
     row: rowHashOf(element),
     role,
     name: clip(name, wraps ? WRAPPER_NAME : LONGEST_NAME),
     state: (wraps ? "" : textBesideName(element, role, name)) + stateOf(element, role),
-    wraps: wraps && isNamedByContent,
+    wraps: isNamedByContent,
   });
 }
 
@@ -69,10 +68,7 @@ function textBesideName(element: Element, role: string, name: string): string {
 }
 
 export function rowAround(element: Element): Element | undefined {
-  return (
-    element.closest(ROW) ??
-    (element.getRootNode() === document ? undefined : closest(element, (each) => each.matches(ROW)))
-  );
+  return closestMatch(element, ROW);
 }
 
 function rowHashOf(element: Element): string {

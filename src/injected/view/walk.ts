@@ -1,10 +1,11 @@
-import { forEachChild, isInViewport, parentOf, shadowOf } from "../core/dom.ts";
-import { isOperatedByLabel, isReachable, isVisible, labelsOf, namedAfter } from "../core/labels.ts";
+import { isElement, isInViewport, isText, parentOf, shadowOf } from "../core/dom.ts";
+import { isOperatedByLabel, isReachable, isVisible, labelsOf } from "../core/labels.ts";
 import { noticeHost } from "../core/shadow-probe.ts";
+import { state } from "../core/state.ts";
 import { isClickableWith, isScroller } from "./clickables.ts";
 import { contentOf } from "./content.ts";
 import { accessibleName } from "./names.ts";
-import { isControlRole, isFieldRole, OPAQUE_TAGS, roleOf } from "./roles.ts";
+import { isControlRole, isFieldRole, OPAQUE_TAGS, roleOf, roleOfUnmarked } from "./roles.ts";
 import { clickableRole, tokenFor, wrapsContent } from "./tokens.ts";
 
 /** How an element sits in its line: within the text, beside its siblings, or on lines of its own. */
@@ -25,6 +26,8 @@ interface Inherited {
   element: Element | undefined;
   cursor: string;
   laysOutInRow: boolean;
+  /** The element has a listener, which may be there for its children. */
+  listens: boolean;
   /** `visibility` hides the element's own text. A child may turn it back on. */
   isHidden: boolean;
   /** Text here is already told by a control's name, or cannot be seen. */
@@ -32,66 +35,101 @@ interface Inherited {
   isTransparent: boolean;
 }
 
-/** Tells the writer about everything that a person could see under `root`, in reading order. */
+const NO_NODES: Node[] = [];
+const IF_VISIBLE = { visibilityProperty: true };
+const IF_VISIBLE_AND_OPAQUE = { visibilityProperty: true, opacityProperty: true };
+const TELLING_ATTRIBUTES = "[role], [aria-hidden], [contenteditable], [tabindex], [draggable], [aria-sort]";
+
+/**
+ * Tells the writer about everything that a person could see under `root`, in reading order. This is the hot loop of
+ * every reply: it asks the DOM as little as it can, and compares tags, as `instanceof` on DOM classes is slow.
+ */
 export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } {
   let sawShadowRoot = false;
+  const styleOf = getComputedStyle;
+  // One query finds the few elements whose attributes need reading.
+  const marked = new Set<Element>([root]);
+  const markWithin = (scope: ParentNode): void => {
+    for (const element of scope.querySelectorAll(TELLING_ATTRIBUTES)) marked.add(element);
+  };
+  const rootNode = root.getRootNode() as Document | ShadowRoot;
+  markWithin(rootNode === document ? root : rootNode);
+  if (rootNode !== document) markWithin(document);
 
-  const visitChildren = (element: Element, style: CSSStyleDeclaration, inherited: Inherited): void => {
+  const visitChildren = (element: Element, tag: string, style: CSSStyleDeclaration, own: Inherited): void => {
+    const shadow = shadowOf(element);
+    if (shadow) {
+      sawShadowRoot = true;
+      markWithin(shadow);
+    }
+    const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes() : NO_NODES;
+    const showsText = !own.isHidden && !own.isMuted && !(tag === "details" && !element.hasAttribute("open"));
     let keepsLines: boolean | undefined;
-    const showsText =
-      !inherited.isHidden && !inherited.isMuted && !(element instanceof HTMLDetailsElement && !element.open);
-    forEachChild(element, (child) => {
-      if (child.nodeType === Node.ELEMENT_NODE) {
-        visit(child as Element, inherited);
-      } else if (child.nodeType === Node.TEXT_NODE && showsText) {
-        const { data } = child as Text;
+    let isEmpty = true;
+    let child: Node | null | undefined = assigned[0] ?? (shadow ?? element).firstChild;
+    for (let index = 1; child; child = assigned.length > 0 ? assigned[index++] : child.nextSibling) {
+      if (isElement(child)) {
+        isEmpty = false;
+        visit(child, own);
+      } else if (isText(child)) {
+        const { data } = child;
+        isEmpty &&= data.trim() === "";
         if (data.includes("\n") || data.includes("  ")) keepsLines ??= style.whiteSpaceCollapse !== "collapse";
-        writer.text(data, element, keepsLines === true);
+        if (showsText) writer.text(data, element, keepsLines === true);
       }
-    });
+    }
+    if (!shadow && (isEmpty || tag.includes("-"))) noticeHost(element, tag);
   };
 
   const visit = (element: Element, parent: Inherited): void => {
     const tag = element.localName;
-    if (element.getAttribute("aria-hidden") === "true" && element !== root) return;
-    const style = getComputedStyle(element);
+    const isMarked = marked.has(element);
+    if (isMarked && element.getAttribute("aria-hidden") === "true" && element !== root) return;
+    const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
     const own: Inherited = {
-      ...parent,
       element,
-      isHidden: false,
+      cursor: style.cursor,
       laysOutInRow: display === "contents" && parent.laysOutInRow,
+      listens: state.listening.has(element),
+      isHidden: false,
+      isMuted: parent.isMuted,
+      isTransparent: parent.isTransparent,
     };
-    if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: !parent.isTransparent })) {
+    if (!element.checkVisibility(parent.isTransparent ? IF_VISIBLE : IF_VISIBLE_AND_OPAQUE)) {
       if (display !== "contents" && !element.checkVisibility()) return;
       own.isHidden = style.visibility !== "visible";
       if (style.opacity === "0") markTransparent(element, own);
     }
-    const isBlock = display !== "inline" && display !== "contents";
-    const overflowY = isBlock ? style.overflowY : "visible";
+    const overflowY = display === "inline" || display === "contents" ? "visible" : style.overflowY;
     if (overflowY !== "visible" && isCollapsed(element)) return;
-    own.cursor = style.cursor;
 
-    const role = roleOf(element);
-    const flow = isOperatedByLabel(element) ? "beside" : flowOf(tag, display, parent.laysOutInRow);
-    const isLabel = role === undefined && isNameOfField(element);
+    const role = isMarked ? roleOf(element) : roleOfUnmarked(element, tag);
+    const flow = tag === "input" && isOperatedByLabel(element) ? "beside" : flowOf(tag, display, parent.laysOutInRow);
+    const isLabel = role === undefined && fieldLabels.size > 0 && fieldLabels.has(element);
     own.isMuted ||= isLabel;
-    const control = own.isHidden || isLabel ? undefined : controlRole(element, role, own, parent, overflowY);
-    writer.enter(element, isControlRole(role) ? undefined : role, flow);
-    if (control) writer.token(tokenFor(element, control), element);
+    const structure = isControlRole(role) ? undefined : role;
+    const control =
+      own.isHidden || isLabel
+        ? undefined
+        : role !== structure
+          ? role
+          : plainRole(role, own, parent, isMarked, overflowY);
+    const hasEdges = flow !== "inline" || structure !== undefined;
+    if (hasEdges) writer.enter(element, structure, flow);
+    const wraps = control === undefined ? !OPAQUE_TAGS.has(tag) : wrapsContent(element, control);
+    if (control) writer.token(tokenFor(element, control, wraps), element);
 
     if (tag === "iframe" || tag === "frame") {
       if (!own.isHidden && isVisible(element)) writer.frame(element);
-    } else if (control ? wrapsContent(element, control) : !OPAQUE_TAGS.has(tag)) {
-      if (element instanceof HTMLLabelElement && !own.isHidden) visitLabel(element, own);
-      if (display.endsWith("flex")) own.laysOutInRow = style.flexDirection.startsWith("row");
+    } else if (wraps) {
+      if (tag === "label" && !own.isHidden) visitLabel(element as HTMLLabelElement, own);
+      if (display === "flex" || display === "inline-flex") own.laysOutInRow = style.flexDirection.startsWith("row");
       if (role === "img" || tag === "svg") visitImage(element, own);
-      if (shadowOf(element)) sawShadowRoot = true;
-      else noticeHost(element, tag);
-      if (role !== "img") visitChildren(element, style, own);
+      if (role !== "img") visitChildren(element, tag, style, own);
     }
-    writer.leave(element, isControlRole(role) ? undefined : role, flow);
+    if (hasEdges) writer.leave(element, structure, flow);
   };
 
   /** A label's text is its control's name, so it is told once. It also stands in for an input that is hidden. */
@@ -111,32 +149,49 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
     if (name) writer.image(name, image);
   };
 
+  const fieldLabels = labelsOfFields(root);
   const outer = parentOf(root);
-  const cursor = outer ? getComputedStyle(outer).cursor : "auto";
-  visit(root, { element: outer, cursor, laysOutInRow: false, isHidden: false, isMuted: false, isTransparent: false });
+  visit(root, {
+    element: outer,
+    cursor: outer ? styleOf(outer).cursor : "auto",
+    laysOutInRow: false,
+    listens: outer !== undefined && state.listening.has(outer),
+    isHidden: false,
+    isMuted: false,
+    isTransparent: false,
+  });
   return { sawShadowRoot };
 }
 
-function controlRole(
-  element: Element,
+/** The role of an element that is no control by its markup, if it deserves a ref all the same. */
+function plainRole(
   role: string | undefined,
   own: Inherited,
   parent: Inherited,
+  isMarked: boolean,
   overflowY: string,
 ): string | undefined {
-  if (isControlRole(role)) return role;
-  if (!parent.isMuted || parent.isTransparent) {
-    if (isClickableWith(element, own.cursor, parent.element, parent.cursor) && isVisible(element))
-      return clickableRole(element, role);
+  const element = own.element as Element;
+  const hasReason = isMarked || own.listens || parent.listens || own.cursor !== parent.cursor;
+  if (
+    hasReason &&
+    (!parent.isMuted || parent.isTransparent) &&
+    isClickableWith(element, own.cursor, parent.element, parent.cursor) &&
+    isVisible(element)
+  ) {
+    return clickableRole(element, role);
   }
-  return isScroller(element, overflowY) ? "scrollable" : undefined;
+  return overflowY !== "visible" && isScroller(element, overflowY) ? "scrollable" : undefined;
 }
 
-/** Whether an element's text is told anyway, as the name of a field that is labelled by it. */
-function isNameOfField(element: Element): boolean {
-  const field = namedAfter(element);
-  const role = field && roleOf(field);
-  return field !== undefined && role !== undefined && isFieldRole(role) && !element.contains(field) && isVisible(field);
+/** The elements whose text is told anyway, as the name of a field that is labelled by them. */
+function labelsOfFields(root: Element): Set<Element> {
+  const fields = [...root.querySelectorAll("[aria-labelledby]")].filter(
+    (each) => isFieldRole(roleOf(each) ?? "") && isVisible(each),
+  );
+  return new Set(
+    fields.flatMap((field) => (field.ariaLabelledByElements ?? []).filter((label) => !label.contains(field))),
+  );
 }
 
 function flowOf(tag: string, display: string, isInRow: boolean): Flow {
