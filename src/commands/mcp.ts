@@ -47,12 +47,13 @@ const config = defineCommand({
   }),
   effect: "reads",
   scope: "local",
-  run({ client, ...options }, { given, notes }) {
+  async run({ client, ...options }, { given, notes }) {
+    const { lastingPath } = await import("../setup/installation.ts");
     const { file, entry } = CLIENTS[client];
     const args = ["mcp", ...asFlags(serverFlags, options), ...asFlags(globalFlags, { ...given, json: undefined })];
     notes.push(`add this to ${file}`);
     // Desktop clients do not have the shell's PATH.
-    return { file, entry: entry({ command: process.execPath, args }) };
+    return { file, entry: entry({ command: lastingPath(process.execPath), args }) };
   },
   text: ({ entry }) => entry,
 });

@@ -12,6 +12,8 @@ import { hasDesktop, isAgent } from "../window/desktop.ts";
 
 /** Runs the commands that need no daemon, such as `help`, and passes on any other. Returns the exit code. */
 export async function runLocally(argv: string[]): Promise<number> {
+  // Bun looks this up on first use. After an upgrade, a long-lived server would get the path of a deleted file.
+  void process.execPath.length;
   const outcome = await answer(argv).catch((error: unknown) => failedOutcome(OrielError.from(error)));
   if (outcome) return print(toPrintout(outcome, asksForJson(argv, process.env)));
   return runInDaemon(argv.length > 0 ? argv : ["browse"]);

@@ -9,11 +9,12 @@ export type Installation =
   /** Something else looks after it. `advice` says how to upgrade. */
   | { method: "source" | "managed"; advice: string };
 
+const IN_CELLAR = /^(.*)\/Cellar\/oriel\/[^/]+\/bin\/oriel$/;
 const OTHER_LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 
 /** Tells from an executable's real path how it was installed. */
 export function installationOf(path: string): Installation {
-  const prefix = /^(.*)\/Cellar\/oriel\/[^/]+\/bin\/oriel$/.exec(path)?.[1];
+  const prefix = IN_CELLAR.exec(path)?.[1];
   if (prefix) return { method: "homebrew", prefix };
 
   const root = dirname(dirname(path));
@@ -31,6 +32,11 @@ export function installationOf(path: string): Installation {
     return npmInstallation(path.slice(0, path.indexOf("/node_modules/")));
   }
   return { method: "standalone", path };
+}
+
+/** A path to the executable that still holds after an upgrade, for other programs' settings. */
+export function lastingPath(path: string): string {
+  return path.replace(IN_CELLAR, "$1/opt/oriel/bin/oriel");
 }
 
 function npmInstallation(folder: string): Installation {

@@ -1,7 +1,7 @@
 import { open, rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { messageOf, OrielError } from "../protocol/errors.ts";
-import { type Installation, installationOf } from "./installation.ts";
+import { type Installation, installationOf, lastingPath } from "./installation.ts";
 import { PACKAGE_MANAGER_MS, runProgram, tryProgram } from "./programs.ts";
 import { announce } from "./progress.ts";
 import {
@@ -123,7 +123,7 @@ function upgradeWithBrew(prefix: string, version: string): void {
   announce("Running brew upgrade oriel");
   runProgram([`${prefix}/bin/brew`, "upgrade", "oriel"], "brew upgrade", { timeout: PACKAGE_MANAGER_MS });
   requireVersion(
-    `${prefix}/opt/oriel/bin/oriel`,
+    lastingPath(process.execPath),
     version,
     "The formula may be behind: run `brew update`, and try again.",
   );

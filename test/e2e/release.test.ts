@@ -13,6 +13,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { $ } from "bun";
 import { version as CURRENT, dependencies } from "../../package.json";
 import { ROOT } from "../../scripts/compile.ts";
@@ -181,6 +183,18 @@ describe("upgrade", () => {
     await run("daemon", "stop");
   });
 
+  test("an MCP server that was started before it can still start a daemon", async () => {
+    const binary = copyOfOriel();
+    const client = new Client({ name: "test", version: "1" });
+    await client.connect(new StdioClientTransport({ command: binary, args: ["mcp"], env: oriel.env }));
+    await oriel.run(["upgrade"], { binary, env });
+    const reply = await client.callTool({ name: "open", arguments: { url: server.page("<h1>After</h1>") } });
+    await client.close();
+    expect(reply.content[0].text).toContain("# After");
+    expect((await oriel.json("daemon", "status")).version).toBe(NEXT);
+    await oriel("daemon", "stop");
+  });
+
   test("has Homebrew do it, and notices when it does nothing", async () => {
     const prefix = newFolder();
     const binary = copyOfOriel(`${prefix}/Cellar/oriel/${CURRENT}/bin/oriel`);
@@ -190,6 +204,7 @@ describe("upgrade", () => {
     const newer = writeScript(`${prefix}/newer`, `echo oriel ${NEXT}`);
     writeScript(`${prefix}/bin/brew`, `[ "$*" = "upgrade oriel" ] && cp ${newer} ${prefix}/opt/oriel/bin/oriel`);
     expect((await oriel.run(["upgrade"], { binary, env })).stdout).toEndWith(`${NEXT} (homebrew)`);
+    expect((await oriel.run(["mcp", "config", "codex"], { binary })).stdout).toContain(`${prefix}/opt/oriel/bin/oriel`);
   });
 
   test("leaves a checkout, npx and other package managers to their own commands", async () => {
