@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Page } from "../browser/page.ts";
+import { type Page, unlessGone } from "../browser/page.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { toggle } from "../dispatch/fields.ts";
 import { OrielError } from "../protocol/errors.ts";
@@ -25,7 +25,7 @@ async function waitUntilClear(page: Page, first: Wall): Promise<Finding> {
   for (let clearIn: number | undefined; ; ) {
     await deadline.pause(POLL_MS);
     await page.until(() => tab.loading.isParsed && tab.loading.pendingUrl === undefined);
-    const wall = await findWall(page);
+    const wall = await findWall(page).catch((error: unknown) => unlessGone(error) ?? last);
     if (!wall && clearIn === tab.loading.documents) break;
     clearIn = wall ? undefined : tab.loading.documents;
     last = wall ?? last;
@@ -43,7 +43,7 @@ const challenge = defineCommand({
   timeout: "load",
   queue: "turn",
   async run({ wait }, { page }): Promise<Finding> {
-    const wall = await findWall(page);
+    const wall = await page.read(() => findWall(page));
     if (!wall) return { status: "clear", challengeType: null, manualRequired: false };
     return wait ? waitUntilClear(page, wall) : standing(wall);
   },

@@ -97,9 +97,8 @@ async function wallScript() {
 }
 
 /** The wall that stands in the tab now, if any. */
-export function findWall(page: Page): Promise<Wall | undefined> {
+export async function findWall(page: Page): Promise<Wall | undefined> {
   const { frames, loading } = page.tab;
-  return page.read(async () => {
     const { wall } = signsOf(page.tab).document;
     if (wall) return wall;
     const script = await wallScript();
@@ -112,7 +111,6 @@ export function findWall(page: Page): Promise<Wall | undefined> {
     // The title alone is too weak a sign.
     const isRefused = REFUSING_STATUSES.includes(loading.status ?? 0);
     return isRefused && (await page.callIn(frames.main, script, "isHoldingPage")) ? "cloudflare" : undefined;
-  });
 }
 
 /** A frame stands in the way if it is unanswered, and every frame around it shows. */

@@ -55,7 +55,7 @@ describe("on a desktop", () => {
       `<title>One</title><a href="${second}" target=_blank style="position:fixed;inset:0"></a>`,
     );
     expect(await oriel()).toBe("showing t1 in a window");
-    const id = await appears("Oriel");
+    const id = await appears("New window");
     await xdotool("windowfocus", "--sync", id, "type", `${first}\n`);
     await appears("One");
     await xdotool("mousemove", "--window", id, "300", "300", "click", "1");

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { registry } from "../../src/commands/registry.ts";
 import { looksLikeAddress } from "../../src/dispatch/address-like.ts";
 import { parseKeys } from "../../src/window/keys.ts";

@@ -107,7 +107,7 @@ class Viewer {
   private render(state: WindowState): void {
     const last = this.state;
     this.state = state;
-    document.title = state.title || (state.url === "about:blank" ? "Oriel" : state.url);
+    document.title = state.title || (state.url === "about:blank" ? "New window" : state.url);
     document.body.className = state.isNoteOnly ? "note" : state.url === "about:blank" ? "blank" : "live";
     this.stage.classList.toggle("loading", state.isLoading);
     this.bar.address = state.url;
