@@ -2,14 +2,16 @@ import { MASK } from "../protocol/wording.ts";
 
 /** Shorter values, such as a PIN, would match ordinary text. Their fields are still masked. */
 const SHORTEST_SECRET = 6;
+const SHORTEST_VALUE = 3;
 const MOST_SECRETS = 1000;
 
 /** Values that were typed into secret fields, to be masked wherever they turn up again. */
 export class Secrets {
   private spellings: string[] = [];
+  private short: string[] = [];
 
   get isEmpty(): boolean {
-    return this.spellings.length === 0;
+    return this.spellings.length + this.short.length === 0;
   }
 
   add(secret: string, shortest = SHORTEST_SECRET): void {
@@ -28,12 +30,24 @@ export class Secrets {
       .sort((a, b) => b.length - a.length);
   }
 
+  /** A secret too short for `add` is masked only as the whole value of a form field or a JSON key. */
+  addShort(secret: string): void {
+    if (secret.length < SHORTEST_VALUE || secret.length >= SHORTEST_SECRET) return;
+    const spellings = [secret, encodeURIComponent(secret.toWellFormed())].map(RegExp.escape);
+    this.short = [...new Set([...spellings, ...this.short])].slice(0, MOST_SECRETS);
+  }
+
   /** Those that stand in a JSON text. */
   foundIn(json: string): string[] {
     return this.spellings.filter((spelling) => json.includes(JSON.stringify(spelling).slice(1, -1)));
   }
 
   mask(text: string): string {
-    return this.spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
+    const masked = this.spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
+    if (this.short.length === 0) return masked;
+    return masked.replace(
+      new RegExp(`(?<==|": ?"?|\\r\\n\\r\\n)(?:${this.short.join("|")})(?=[&"#,}\\s]|$)`, "g"),
+      MASK,
+    );
   }
 }

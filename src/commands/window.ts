@@ -69,7 +69,7 @@ const handoff = defineCommand({
   },
   text: (report) => {
     const isSame = report.events.length + report.changes.length === 0;
-    return reportText(`the person pressed Done${isSame ? ", and the page is as it was" : ""}`, report);
+    return reportText(`the person has finished${isSame ? ", and the page is as it was" : ""}`, report);
   },
 });
 

@@ -9,7 +9,10 @@ import { watchCursor } from "./person/cursor.ts";
 import { type Ears, earsUntil, subjectOf } from "./person/listen.ts";
 import { HOOK_EVENTS, tell } from "./person/messages.ts";
 
+import { watchScrolling } from "./person/scrolling.ts";
+
 export { choose, describeOpenControl } from "./person/controls.ts";
+export { scrollToShare } from "./person/scrolling.ts";
 
 let attending: AbortController | undefined;
 
@@ -21,6 +24,7 @@ export function attend(isStreamed: boolean): void {
   watchSecrets(ears);
   if (window === top) watchTitle(ears, signal);
   if (!isStreamed) return;
+  if (window === top) watchScrolling(ears, signal);
   watchControls(ears);
   watchCursor(ears);
   watchCopying(ears);
@@ -71,6 +75,13 @@ export function addStyles(styles: string): void {
 }
 
 function watchSecrets({ early }: Ears): void {
+  const unseen = new WeakSet<Element>();
+  early("input", (event) => {
+    const host = subjectOf(event);
+    if (!host || host.matches("input, select, textarea, :read-write") || unseen.has(host)) return;
+    unseen.add(host);
+    tell({ type: "unseen" });
+  });
   for (const type of ["input", "change"] as const) {
     early(type, (event) => {
       const field = subjectOf(event);

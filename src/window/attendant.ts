@@ -2,12 +2,14 @@ import hooksSource from "page-script:person-hooks";
 import type { CDPSession } from "../browser/cdp.ts";
 import type { Frame, PageMessage } from "../browser/frames.ts";
 import type { Tab } from "../browser/tab.ts";
+import { readView } from "../browser/views.ts";
 import { WORLD_NAME } from "../browser/world.ts";
 import type { PersonMessage } from "../injected/person/messages.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore } from "../protocol/errors.ts";
 import { Input } from "./input.ts";
-import { person } from "./person-script.ts";
+import type { ToViewer } from "./messages.ts";
+import { person, withPage } from "./person-script.ts";
 import { Screen } from "./screen.ts";
 import { StandIns } from "./stand-ins.ts";
 import { TypedSecret } from "./typed-secrets.ts";
@@ -23,6 +25,7 @@ export class Attendant {
   /** Nothing for a tab with a real window, which draws itself. */
   readonly screen?: Screen;
   title = "";
+  private scroll: ToViewer = { type: "scroll", start: 0, size: 1 };
   private readonly standIns?: StandIns;
   private readonly undo: (() => unknown)[] = [];
 
@@ -48,6 +51,14 @@ export class Attendant {
     cdp.on("Network.requestWillBeSent", this.secret.keepIfSent);
     this.undo.push(() => cdp.off("Network.requestWillBeSent", this.secret.keepIfSent));
     this.standIns?.watch(cdp);
+  }
+
+  tellScroll(): void {
+    if (this.window.top === this.tab) this.window.tell(this.scroll);
+  }
+
+  scrollTo(share: number): void {
+    this.tab.frames.main.world?.invoke(person, "scrollToShare", [share]).catch(ignore);
   }
 
   async release(): Promise<void> {
@@ -85,6 +96,14 @@ export class Attendant {
       case "cursor":
       case "copy":
         window.tell(message);
+        break;
+      case "scroll":
+        this.scroll = message;
+        this.tellScroll();
+        break;
+      case "unseen":
+        // Reading the page is what finds its closed shadow roots.
+        withPage(this.tab, (page) => readView(page, {}, frame)).catch(ignore);
         break;
       case "key":
         window.pressFreeKey(message.chord);

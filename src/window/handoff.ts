@@ -5,7 +5,7 @@ import { within } from "../protocol/deadline.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
 import { windows } from "./holding.ts";
 import type { PersonRequest } from "./messages.ts";
-import { show } from "./show.ts";
+import { show, windowFor } from "./show.ts";
 import type { Ending, TabWindow } from "./window.ts";
 import { addressText } from "./wording.ts";
 
@@ -37,7 +37,9 @@ export async function handOver(
     window = await waitForPerson(request, printUrl, context);
   });
   const { ending = "interrupted", answer = "" } = window ?? {};
-  if (ending === "done") return { answer, ...report };
+  // A sign-in popup closes itself when it has done its work.
+  const isPopupDone = ending === "tab closed" && request.kind === "handoff" && page.tab.opener?.isClosed === false;
+  if (ending === "done" || isPopupDone) return { answer, ...report };
   throw new OrielError(
     "window_closed",
     reportText(`${CANCELLED[ending]}. Ask them why before trying again.`, report),
@@ -53,15 +55,15 @@ async function waitForPerson(
   deadline.explain(
     () => new OrielError("timeout", `nobody answered within ${deadline.ms} ms, so ${tab.id} is hidden again.`),
   );
-  const { window, shown } = await show(tab, { env: caller.env, notes, printUrl, hasRequest: true });
+  const options = { env: caller.env, notes, printUrl };
+  const window = windowFor(tab, options);
   refuseSecondRequest(window);
   const hide = (): void => void window.end("hidden");
-  if (deadline.signal.aborted) hide();
   deadline.signal.addEventListener("abort", hide);
   window.ask(request);
 
-  const { url } = shown;
-  if (url && shown.where === "address") {
+  const { url, where } = await show(window, options);
+  if (url && where === "address") {
     caller.tell?.(`waiting for a person to open ${addressText(url)}`);
     const isOpened = (): boolean => window.link !== undefined || window.ending !== undefined || window.isAddressOut;
     await deadline.race(within(UNOPENED_MS, window.changed.until(isOpened)));

@@ -6,7 +6,7 @@ import { quote } from "../protocol/wording.ts";
 import { isHeld, windows } from "./holding.ts";
 
 /** Commands that count as acting, yet do not compete with a person for the page. */
-const ALLOWED_WHILE_HELD = /^(?:handoff|ask|eval|screenshot|pdf|record|state save|wait)\b/;
+const ALLOWED_WHILE_HELD = ["handoff", "ask", "eval", "frame"];
 
 /** Keeps the agent's hands off a tab that a person holds, and what the person typed out of its replies. */
 export const yieldToPerson: Stage = async (call, next) => {
@@ -21,7 +21,8 @@ export const yieldToPerson: Stage = async (call, next) => {
 };
 
 function tabActedOn({ command, input, globals, session, tab }: Call): Tab | undefined {
-  if (command.effect === "reads" || ALLOWED_WHILE_HELD.test(command.name)) return undefined;
+  if (command.effect === "reads" || ALLOWED_WHILE_HELD.includes(command.name)) return undefined;
+  if (command.name === "find" && (input.action ?? "text") === "text") return undefined;
   if (command.name !== "tab close") return tab;
   const named = (input.id as string | undefined) ?? globals.tab;
   return named === undefined ? session?.tabs.active() : session?.tabs.find(named);

@@ -43,6 +43,8 @@ export type ToViewer =
   | { type: "state"; state: WindowState }
   | { type: "keys"; keys: Record<string, string> }
   | { type: "cursor"; cursor: string; tooltip: string }
+  /** The part of the page that is in view, as shares of its height. */
+  | { type: "scroll"; start: number; size: number }
   | { type: "copy" | "bar" | "notice"; text: string }
   /** The tab has gone back to the agent. */
   | { type: "released"; staysOpen: boolean };
@@ -75,6 +77,7 @@ export const fromViewer = z.discriminatedUnion("type", [
     commands: z.array(z.string()).optional(),
   }),
   z.object({ type: z.enum(["compose", "insert", "paste"]), text: z.string() }),
+  z.object({ type: z.literal("scrollTo"), share: z.number() }),
   z.object({ type: z.literal("command"), line: z.string() }),
   z.object({ type: z.literal("done"), answer: z.string() }),
   z.object({
@@ -90,4 +93,7 @@ export type Size = Extract<FromViewer, { type: "size" }>;
 export type ChosenFile = z.infer<typeof file>;
 /** Null is "no", or Cancel. */
 export type Answer = Extract<FromViewer, { type: "answer" }>["value"];
-export type PersonInput = Exclude<FromViewer, { type: "size" | "drawn" | "command" | "done" | "answer" | "closing" }>;
+export type PersonInput = Exclude<
+  FromViewer,
+  { type: "size" | "drawn" | "scrollTo" | "command" | "done" | "answer" | "closing" }
+>;

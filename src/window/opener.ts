@@ -55,6 +55,7 @@ class ViewerChrome {
   private readonly changed = new Notifier();
   private connection?: Connection;
   private started?: Promise<unknown>;
+  private opening = 0;
   private hasExited = false;
 
   constructor(
@@ -67,6 +68,7 @@ class ViewerChrome {
     // The gate refuses this address. It only names the window until the real one is sent.
     const placeholder = `${address.split("?")[0]}?window=${++lastWindow}`;
     const args = [...ARGUMENTS, `--user-data-dir=${this.profile}`, `--app=${placeholder}`];
+    this.opening++;
     if (this.started) {
       await this.started;
       // A second Chrome on the same profile passes its window to the first, and exits.
@@ -79,6 +81,7 @@ class ViewerChrome {
       APPEAR_MS,
       this.changed.until(() => this.hasExited || find() !== undefined),
     );
+    this.opening--;
     const { connection } = this;
     const targetId = find();
     if (!connection || !targetId) return undefined;
@@ -87,12 +90,7 @@ class ViewerChrome {
     await cdp?.send("Page.navigate", { url: address });
     return {
       raise: () => void cdp?.send("Page.bringToFront").catch(ignore),
-      close: () => {
-        const isLast = this.pages.size === 1 && this.pages.has(targetId);
-        if (isLast) this.onExit();
-        const closed = isLast ? connection.send("Browser.close") : connection.send("Target.closeTarget", { targetId });
-        return within<unknown>(CLOSE_MS, closed.catch(ignore));
-      },
+      close: () => within(CLOSE_MS, connection.send("Target.closeTarget", { targetId }).catch(ignore)),
     };
   }
 
@@ -111,7 +109,11 @@ class ViewerChrome {
         this.changed.notify();
       });
     }
-    connection.on("Target.targetDestroyed", ({ targetId }) => this.pages.delete(targetId));
+    connection.on("Target.targetDestroyed", ({ targetId }) => {
+      if (!this.pages.delete(targetId) || this.pages.size + this.opening > 0) return;
+      this.onExit();
+      connection.send("Browser.close").catch(ignore);
+    });
     for (const event of ["exit", "error"]) {
       child.on(event, () => {
         this.hasExited = true;
@@ -137,6 +139,7 @@ export async function openAppWindow(
 ): Promise<DesktopWindow | undefined> {
   const key = `${caller.DISPLAY} ${caller.WAYLAND_DISPLAY}`;
   let chrome = chromes.get(key);
+  const wasRunning = chrome !== undefined;
   if (!chrome) {
     const full = installedBrowsers().find(({ isShell }) => !isShell);
     if (!full) return undefined;
@@ -145,7 +148,9 @@ export async function openAppWindow(
     });
     chromes.set(key, chrome);
   }
-  return chrome.open(address, extent).catch(ignore);
+  const opened = await chrome.open(address, extent).catch(ignore);
+  // A Chrome that was there may have been on its way out with its last window.
+  return opened ?? (wasRunning && chromes.get(key) !== chrome ? openAppWindow(address, caller, extent) : undefined);
 }
 
 /** Hands the address to the person's own browser. Resolves if that fails, as a launcher may otherwise run on. */

@@ -44,6 +44,8 @@ app.use(async (context, next) => {
   const passes = isSocket ? secrets : tokens;
   const pass = (isSocket ? req.header("sec-websocket-protocol") : req.query("token")) ?? "";
   const destination = passes.get(pass);
+  // A new window stands on such an address for a moment, and should not flash words.
+  if (!destination && req.query("window")) return context.html("<meta name=color-scheme content='light dark'>", 403);
   if (!destination) return context.text("Refused: an address works once. `oriel show` gives a new one.", 403);
   passes.delete(pass);
   context.set("destination", destination);

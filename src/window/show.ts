@@ -1,4 +1,5 @@
 import { viewportOf } from "../browser/emulation.ts";
+import { wake } from "../browser/freezing.ts";
 import type { Tab } from "../browser/tab.ts";
 import { within } from "../protocol/deadline.ts";
 import { OrielError } from "../protocol/errors.ts";
@@ -14,8 +15,6 @@ export interface ShowOptions extends Pick<WindowSettings, "openBeside"> {
   env: Environment;
   notes: string[];
   printUrl?: boolean;
-  /** There is a request to display, which even a real window needs a viewer for. */
-  hasRequest?: boolean;
 }
 
 export interface Shown {
@@ -35,24 +34,25 @@ const NOTE_EXTENT = { width: 640, height: 160 };
 const appearing = new WeakMap<TabWindow, Promise<Shown["where"]>>();
 
 /** Puts a tab in front of a person, by the best way that the caller's desktop offers. */
-export async function show(tab: Tab, options: ShowOptions): Promise<{ window: TabWindow; shown: Shown }> {
-  const { env, printUrl, hasRequest } = options;
-  const port = portFrom(env);
-  const window = windows.get(tab) ?? create(tab, options);
-  const mint = (): string => addressFor(window, port);
+export async function show(window: TabWindow, { env, printUrl }: ShowOptions): Promise<Shown> {
+  const { tab } = window;
+  const mint = (): string => addressFor(window, portFrom(env));
   try {
     let where: Shown["where"] = "address";
     if (window.isNoteOnly) await tab.cdp.send("Page.bringToFront");
-    if (window.isNoteOnly && !hasRequest && !printUrl) {
+    await followOpenPopup(window);
+    // A real window needs a viewer only for the request.
+    if (window.isNoteOnly && !window.request && !printUrl) {
       where = "window";
     } else if (!printUrl) {
       const pending = appearing.get(window) ?? appear(window, env, mint).finally(() => appearing.delete(window));
       appearing.set(window, pending);
       where = await pending;
     }
+    if (window.ending) throw new OrielError("window_closed", `${tab.id} was hidden before its window had opened.`);
     const url = where === "address" || where === "open viewer" ? mint() : null;
     if (url) window.parksViewer = !window.desktopWindow;
-    return { window, shown: { tabId: tab.id, url, where } };
+    return { tabId: tab.id, url, where };
   } catch (error) {
     await window.end("hidden");
     throw error;
@@ -61,16 +61,30 @@ export async function show(tab: Tab, options: ShowOptions): Promise<{ window: Ta
 
 /** For a command that replies with the address, if there is one. */
 export async function showAndTell(tab: Tab, options: ShowOptions): Promise<Shown> {
-  const { window, shown } = await show(tab, options);
+  const window = windowFor(tab, options);
+  const shown = await show(window, options);
   window.isAddressOut ||= shown.url !== null;
   return shown;
 }
 
-function create(tab: Tab, { notes, printUrl, openBeside }: ShowOptions): TabWindow {
+export function windowFor(tab: Tab, { notes, printUrl, openBeside }: ShowOptions): TabWindow {
+  const existing = windows.get(tab);
+  if (existing) return existing;
   const { keys, problems } = readKeys();
   notes.push(...problems);
   const isNoteOnly = tab.session.launch.headed === true && !printUrl;
   return new TabWindow(tab, { keys, problems, isNoteOnly, openBeside });
+}
+
+/** The agent's last click may have opened the sign-in popup that the person is needed for. */
+async function followOpenPopup(window: TabWindow): Promise<void> {
+  const { tabs, browser } = window.tab.session;
+  const newest = tabs.list().at(-1);
+  if (newest?.opener !== window.tab || window.isPersonal || windows.has(newest)) return;
+  const { targetInfo } = await browser.connection.send("Target.getTargetInfo", { targetId: newest.targetId });
+  if (!targetInfo.canAccessOpener) return;
+  await wake(newest);
+  if (!windows.has(newest)) window.follow(newest);
 }
 
 async function appear(window: TabWindow, env: Environment, mint: () => string): Promise<Shown["where"]> {
@@ -94,7 +108,6 @@ async function appear(window: TabWindow, env: Environment, mint: () => string): 
   if (window.link) return window.desktopWindow ? "window" : "default browser";
   await window.desktopWindow?.close();
   window.desktopWindow = undefined;
-  if (window.ending) throw new OrielError("window_closed", `${window.tab.id} was hidden before its window had opened.`);
   return "address";
 }
 

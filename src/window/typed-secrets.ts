@@ -17,6 +17,7 @@ export class TypedSecret {
 
   keep(): void {
     this.secrets.add(this.value);
+    this.secrets.addShort(this.value);
     this.value = "";
   }
 
@@ -24,7 +25,7 @@ export class TypedSecret {
   readonly keepIfSent = ({ request }: Protocol.Network.RequestWillBeSentEvent): void => {
     if (!this.value) return;
     const candidate = new Secrets();
-    candidate.add(this.value);
+    candidate.add(this.value, 1);
     const sent = `${request.url} ${request.postData ?? ""}`;
     if ((request.hasPostData && request.postData === undefined) || candidate.mask(sent) !== sent) this.keep();
   };

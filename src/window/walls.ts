@@ -99,18 +99,18 @@ async function wallScript() {
 /** The wall that stands in the tab now, if any. */
 export async function findWall(page: Page): Promise<Wall | undefined> {
   const { frames, loading } = page.tab;
-    const { wall } = signsOf(page.tab).document;
-    if (wall) return wall;
-    const script = await wallScript();
-    const own = await page.callIn(frames.main, script, "wallInDocument");
-    if (own) return own;
-    for (const frame of frames.main.withDescendants()) {
-      const widget = widgetIn(frame);
-      if (widget && (await isStanding(page, frame, widget.answerField).catch(unlessGone))) return widget.wall;
-    }
-    // The title alone is too weak a sign.
-    const isRefused = REFUSING_STATUSES.includes(loading.status ?? 0);
-    return isRefused && (await page.callIn(frames.main, script, "isHoldingPage")) ? "cloudflare" : undefined;
+  const { wall } = signsOf(page.tab).document;
+  if (wall) return wall;
+  const script = await wallScript();
+  const own = await page.callIn(frames.main, script, "wallInDocument");
+  if (own) return own;
+  for (const frame of frames.main.withDescendants()) {
+    const widget = widgetIn(frame);
+    if (widget && (await isStanding(page, frame, widget.answerField).catch(unlessGone))) return widget.wall;
+  }
+  // The title alone is too weak a sign.
+  const isRefused = REFUSING_STATUSES.includes(loading.status ?? 0);
+  return isRefused && (await page.callIn(frames.main, script, "isHoldingPage")) ? "cloudflare" : undefined;
 }
 
 /** A frame stands in the way if it is unanswered, and every frame around it shows. */

@@ -101,8 +101,8 @@ export class TabWindow implements Destination, LinkOwner {
   /** Shows a popup in place of its opener until it closes. A person's own tabs get a window each. */
   follow(popup: Tab): void {
     const { openBeside } = this.settings;
-    if (this.isNoteOnly || !this.link) return;
-    if (!openBeside || !this.desktopWindow) {
+    if (this.ending) return;
+    if (!openBeside || !this.desktopWindow || this.isNoteOnly) {
       this.push(popup);
     } else if (performance.now() - this.lastGestureAt < GESTURE_MS) {
       this.lastGestureAt = Number.NEGATIVE_INFINITY;
@@ -131,6 +131,9 @@ export class TabWindow implements Destination, LinkOwner {
       case "closing":
         this.parksViewer = false;
         void this.end("window closed");
+        break;
+      case "scrollTo":
+        this.attendantOf(this.top)?.scrollTo(message.share);
         break;
       case "drawn":
         break;
@@ -251,6 +254,7 @@ export class TabWindow implements Destination, LinkOwner {
       if (link?.size) screen?.fit(link.size, this.zoom);
       screen?.streamTo(tab === this.top && link?.size ? link : undefined);
     }
+    this.attendantOf(this.top)?.tellScroll();
     this.publish();
   }
 }

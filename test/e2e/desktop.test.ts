@@ -1,4 +1,5 @@
 import { afterAll, afterEach, describe, expect, test } from "bun:test";
+import { chmodSync } from "node:fs";
 import { eventually, isAlive, useOriel } from "../support/oriel.ts";
 import { AS_A_PERSON } from "../support/person.ts";
 
@@ -47,6 +48,26 @@ describe("on a desktop", () => {
     expect(await waiting).toContain('"Hi 42!"');
     await allGo();
     expect(await oriel.read("[born, innerHeight]")).toEqual([born, 720]);
+  });
+
+  test("with --headed the real window is the one, and a small one carries the request", async () => {
+    await oriel.open("<title>Real</title><button>Go</button>", "--headed");
+    expect(await oriel("show")).toBe("showing t1 in a window");
+    expect(await titles()).toEqual({});
+    expect((await oriel.fails("click", "button")).code).toBe("held_by_person");
+    const waiting = oriel.json("ask", "Right?");
+    await xdotool("windowfocus", "--sync", await appears("Real"), "type", "yes\n");
+    expect((await waiting).answer).toBe("yes");
+    await oriel("click", "button");
+  });
+
+  test("where no Chrome window can be had, the default browser gets the address, and failing that the caller", async () => {
+    const launcher = `${oriel.root}/launcher`;
+    await Bun.write(launcher, `#!/bin/sh\necho "$1" > ${oriel.root}/launched\nexit 1`);
+    chmodSync(launcher, 0o755);
+    const { stdout } = await oriel.run(["show"], { env: { DISPLAY: "no-such-display", BROWSER: launcher } });
+    expect(await Bun.file(`${oriel.root}/launched`).text()).toContain("/oriel?token=");
+    expect(stdout).toContain("waits for a person to open http://127.0.0.1:");
   });
 
   test("the launcher, a window for each tab, and their return after a crash of the browser or the daemon", async () => {

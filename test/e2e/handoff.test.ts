@@ -59,6 +59,38 @@ describe("handoff", () => {
     expect(await oriel("get", "text", "#out")).toEndWith("password is ••••");
   });
 
+  test("what was typed is in no request body or HAR: a PIN, a hidden field, or each step of a rated password", async () => {
+    oriel.server.route("/rate", "ok");
+    await oriel.open(`<input type=password id=a><input type=password id=b oninput="post({ guess: value })"><p id=host></p>
+      <button onclick="post({ x: a.value, y: inner.value })">Go</button>
+      <script>post = (body) => fetch("/rate", { method: "POST", body: JSON.stringify(body) })</script>`);
+    await oriel("network", "har", "start");
+    const person = await show();
+    await oriel.read(`void (inner = host.attachShadow({ mode: "closed" }).appendChild(a.cloneNode()))`);
+    await person.click("#a");
+    await person.viewer.keyboard.type("7319\tzebra-crossing\t");
+    await person.viewer.keyboard.type("hidden-away", { delay: 30 });
+    await person.click("button");
+    await eventually(() => oriel.server.hits("/rate").some(({ body }) => body === '{"x":"7319","y":"hidden-away"}'));
+    await oriel("network", "har", "stop", "typed.har");
+    const { entries } = (await Bun.file(`${oriel.cwd}/typed.har`).json()).log;
+    const bodies = entries.map(({ request }) => request.postData?.text).filter(Boolean);
+    expect(bodies).toContain('{"x":"••••","y":"••••"}');
+    expect(bodies.join()).not.toMatch(/zeb|7319|hidden/);
+  });
+
+  test("a popup that the agent opened is where the person starts", async () => {
+    const popup = oriel.server.page(`<body bgcolor=lime style="height:100vh" onclick="window.close()">`);
+    await oriel.open(`<body bgcolor=blue><button onclick="window.open('${popup}')">Sign in</button>`);
+    await oriel("click", "button");
+    const person = await show();
+    await person.sees(200, 200, "0,255,0");
+    await person.clickAt(200, 200);
+    await person.sees(200, 200, "0,0,255");
+    expect(await oriel("find", "Sign in")).toContain("button");
+    expect((await oriel.fails("find", "text", "Sign in", "click")).code).toBe("held_by_person");
+  });
+
   test("closing the window is a cancel", async () => {
     await oriel.open(LOGIN);
     const person = await show();
@@ -97,7 +129,7 @@ describe("handoff", () => {
     const { value } = await child.stderr.getReader().read();
     const person = await visit(/http\S+/.exec(Buffer.from(value).toString())[0]);
     await person.viewer.click("#done");
-    expect(await child.stdout.text()).toContain("the person pressed Done");
+    expect(await child.stdout.text()).toContain("the person has finished");
   });
 });
 

@@ -38,6 +38,14 @@ describe("it feels like a browser", () => {
     await until("scrollY", 600);
     await person.sees(750, 350, "255,0,0");
 
+    const thumb = await (await person.viewer.$("#thumb")).boundingBox();
+    await person.viewer.mouse.move(thumb.x + 6, thumb.y + 9);
+    await person.viewer.mouse.down();
+    await person.viewer.mouse.move(thumb.x + 6, 0);
+    await person.viewer.mouse.up();
+    await until("scrollY", 0);
+    await oriel.read("scrollTo(0, 600)");
+
     await person.viewer.setViewport({ width: 640, height: 480, deviceScaleFactor: 2 });
     await until("innerWidth", 640);
     await person.settled();

@@ -12,6 +12,9 @@ export type PersonMessage =
   | { type: "title"; title: string }
   | { type: "cursor"; cursor: string; tooltip: string }
   | { type: "copy"; text: string }
+  | { type: "scroll"; start: number; size: number }
+  /** Text went into a field that a closed shadow root hides. */
+  | { type: "unseen" }
   | { type: "key"; chord: string };
 
 export function tell(message: PersonMessage): void {

@@ -4,6 +4,7 @@ import { button, make, type Send } from "./dom.ts";
 import { Keyboard } from "./keyboard.ts";
 import { forwardPointer } from "./pointer.ts";
 import { drawPrompt } from "./prompts.ts";
+import { Scrollbar } from "./scrollbar.ts";
 import { Strip } from "./strip.ts";
 
 const NOTICE_MS = 1500;
@@ -22,6 +23,7 @@ class Viewer {
   private readonly bar = new Bar(this.send, () => this.keyboard.focus());
   private readonly keyboard: Keyboard = new Keyboard(this.send, this.bar);
   private readonly strip = new Strip(this.send);
+  private readonly scrollbar = new Scrollbar(this.send);
   private readonly stage = make(
     "main",
     {},
@@ -88,6 +90,9 @@ class Viewer {
       case "cursor":
         this.canvas.style.cursor = message.cursor;
         this.canvas.title = message.tooltip;
+        break;
+      case "scroll":
+        this.scrollbar.place(message.start, message.size);
         break;
       case "copy":
         navigator.clipboard.writeText(message.text).catch(() => this.say("This browser would not take the copy."));
