@@ -8,6 +8,7 @@ import { intersect } from "../vision/boxes.ts";
 import { LONGEST_SIDE, MOST_PIXELS, type Strips } from "../vision/image.ts";
 import { ownerHandleOf } from "./discovery.ts";
 import type { PageElement } from "./element.ts";
+import { keepingTouch } from "./emulation.ts";
 import { boxInViewport } from "./geometry.ts";
 import { Obstacle, type Page } from "./page.ts";
 import { withAnimationsAtRest } from "./pinning.ts";
@@ -45,7 +46,8 @@ export interface Picture {
 export function capture(page: Page, request: Protocol.Page.CaptureScreenshotRequest = {}): Promise<Buffer> {
   return page.retry(async () => {
     try {
-      const { data } = await page.send("Page.captureScreenshot", { optimizeForSpeed: true, ...request });
+      const asked = page.send("Page.captureScreenshot", { optimizeForSpeed: true, ...request });
+      const { data } = await (request.captureBeyondViewport ? keepingTouch(page.tab, asked) : asked);
       return Buffer.from(data, "base64");
     } catch (error) {
       // Right after a load there may be no surface to copy yet.

@@ -2,9 +2,11 @@ import { pickFlags, type SessionFlags, sessionFlags } from "../dispatch/globals.
 import { within } from "../protocol/deadline.ts";
 import { ignore } from "../protocol/errors.ts";
 import { type Feature, stateFor, type Target } from "./feature.ts";
+import { type Interceptor, intercept } from "./network/interception.ts";
+import { isDocument } from "./network/targets.ts";
 import type { Session } from "./session.ts";
 import type { Tab } from "./tab.ts";
-import { userAgentOverride } from "./user-agent.ts";
+import { sendUserAgent } from "./user-agent.ts";
 
 export interface Viewport {
   width: number;
@@ -69,7 +71,10 @@ export async function emulate(session: Session, changes: Partial<Emulated>, flag
   Object.assign(emulatedBy(session), changes);
   session.flags = { ...session.flags, ...flags };
   for (const tab of session.tabs.list()) tab.lastView = undefined;
-  await within(ANSWER_MS, Promise.allSettled([...session.targets].map(sendSettings)));
+  await within(
+    ANSWER_MS,
+    Promise.allSettled([...[...session.targets].map(sendSettings), coverServiceWorkers(session)]),
+  );
 }
 
 function sendViewport(tab: Tab): Promise<unknown> {
@@ -85,14 +90,28 @@ function sendViewport(tab: Tab): Promise<unknown> {
   ]);
 }
 
+export function userAgentOf(session: Session): string | undefined {
+  return session.flags.userAgent ?? emulatedBy(session).device?.userAgent;
+}
+
+/** Chrome fetches a service worker's script with its own User-Agent, whatever the worker has been told. */
+const serviceWorkerScripts: Interceptor = {
+  patterns: ({ type, session }) => (type === "service_worker" && userAgentOf(session) ? ["*"] : []),
+  onRequest: (_, { session }) => ({ headers: { "User-Agent": userAgentOf(session) ?? "" } }),
+};
+
+function coverServiceWorkers(session: Session): Promise<unknown> {
+  return intercept(session, serviceWorkerScripts);
+}
+
 /** What each target was last told, as JSON. A setting that was never changed is never sent. */
 const toldTo = stateFor((_: Target) => ({ agent: "{}", media: "{}", touch: "{}" }));
 
 function sendSettings(target: Target): Promise<unknown> {
   const { cdp, type, tab, session } = target;
   const { device, reducedMotion } = emulatedBy(session);
-  const { colorScheme, userAgent = device?.userAgent } = session.flags;
-  const isDocument = type === "page" || type === "iframe";
+  const { colorScheme } = session.flags;
+  const userAgent = userAgentOf(session);
   const touch = device?.touch === true;
   const isNews = (setting: keyof ReturnType<typeof toldTo>, value: object): boolean => {
     const was = toldTo(target)[setting];
@@ -105,18 +124,39 @@ function sendSettings(target: Target): Promise<unknown> {
   ];
   return Promise.all([
     tab && type === "page" && sendViewport(tab),
-    isNews("agent", { userAgent }) &&
-      cdp.send(
-        isDocument ? "Emulation.setUserAgentOverride" : "Network.setUserAgentOverride",
-        userAgentOverride(userAgent),
-      ),
-    isDocument &&
+    isNews("agent", { userAgent }) && sendUserAgent(target, userAgent),
+    isDocument(target) &&
       isNews("media", { colorScheme, reducedMotion }) &&
       cdp.send("Emulation.setEmulatedMedia", { features }),
-    isDocument &&
+    isDocument(target) &&
       isNews("touch", { touch: touch || undefined }) &&
-      cdp.send("Emulation.setTouchEmulationEnabled", { enabled: touch, maxTouchPoints: TOUCH_POINTS }),
+      (touch ? sendTouch(target, true) : endTouch(target)),
   ]);
+}
+
+function sendTouch({ cdp }: Target, enabled: boolean): Promise<unknown> {
+  return cdp.send("Emulation.setTouchEmulationEnabled", { enabled, maxTouchPoints: TOUCH_POINTS });
+}
+
+// Chrome applies its launch settings again, and with them our mouse, as a capture beyond the viewport begins and ends.
+
+/** Without that, the page would be left with no pointer at all. */
+async function endTouch(target: Target): Promise<void> {
+  await sendTouch(target, false);
+  const clip = { x: 0, y: 0, width: 1, height: 1, scale: 1 };
+  if (target.type === "page") await target.cdp.send("Page.captureScreenshot", { clip, captureBeyondViewport: true });
+}
+
+/** Keeps a touch device one in and after a capture beyond the viewport, which has just been asked for. */
+export function keepingTouch<Result>(tab: Tab, capturing: Promise<Result>): Promise<Result> {
+  if (!emulatedBy(tab.session).device?.touch) return capturing;
+  const renew = (): void => {
+    for (const target of tab.session.targets)
+      if (target.tab === tab && isDocument(target))
+        for (const enabled of [false, true]) sendTouch(target, enabled).catch(ignore);
+  };
+  renew();
+  return capturing.finally(renew);
 }
 
 export const emulation: Feature = {
@@ -125,6 +165,7 @@ export const emulation: Feature = {
     save: emulatedBy,
     restore: (session, value) => void Object.assign(emulatedBy(session), value),
   },
+  sessionStarted: coverServiceWorkers,
   targetAttached: sendSettings,
   flagsChanged: (session, changed) =>
     "userAgent" in changed || "colorScheme" in changed

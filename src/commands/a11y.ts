@@ -3,17 +3,16 @@ import type { Violation } from "../browser/checks/a11y.ts";
 import { find } from "../browser/find.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, targetFlag, toggle } from "../dispatch/fields.ts";
-import { clip, count, oneLine } from "../protocol/wording.ts";
+import { clip, count } from "../protocol/wording.ts";
 
 const NODES_SHOWN = 4;
-const LONGEST_SELECTOR = 80;
 
 function violationText({ id, impact, help, nodes }: Violation, all = false): string[] {
   const shown = all ? nodes : nodes.slice(0, NODES_SHOWN);
-  const lines = shown.map(({ ref, selector, summary }, index) => {
-    const end = selector.length > LONGEST_SELECTOR ? `…${selector.slice(-LONGEST_SELECTOR)}` : selector;
-    return `  @${ref} ${oneLine(end)}${summary === shown[index - 1]?.summary ? "" : `: ${clip(summary, 300)}`}`;
-  });
+  const lines = shown.map(
+    ({ ref, label, summary }, index) =>
+      `  @${ref} ${label}${summary === shown[index - 1]?.summary ? "" : `: ${clip(summary, 300)}`}`,
+  );
   const rest = nodes.length > shown.length ? [`  … ${nodes.length - shown.length} more (--all)`] : [];
   return [`${impact} ${id}: ${help}`, ...lines, ...rest];
 }

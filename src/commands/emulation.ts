@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { emulate, emulatedBy, type Viewport } from "../browser/emulation.ts";
+import { emulate, emulatedBy, userAgentOf, type Viewport } from "../browser/emulation.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { positional } from "../dispatch/fields.ts";
 import { OrielError } from "../protocol/errors.ts";
@@ -54,7 +54,7 @@ const setDevice = defineCommand({
     if (device && session.flags.userAgent) notes.push("the User-Agent stays the one that --user-agent gave");
     if (session.tabs.list().some(({ url }) => url.startsWith("http")))
       notes.push("open pages were served for the earlier device: `oriel reload` asks again");
-    return { device: device?.name ?? "Desktop", ...viewport, userAgent: session.flags.userAgent ?? device?.userAgent };
+    return { device: device?.name ?? "Desktop", ...viewport, userAgent: userAgentOf(session) };
   },
   text: (data) => `device ${data.device}, ${viewportText(data)}`,
 });

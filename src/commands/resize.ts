@@ -10,9 +10,13 @@ interface AtWidth extends Overflow {
   path?: string;
 }
 
-export function widthText({ width, overflow, culprits, more, path }: AtWidth): string[] {
+export function widthText({ width, overflow, layoutWidth, culprits, more, path }: AtWidth): string[] {
+  const fits =
+    layoutWidth > width
+      ? `laid out ${layoutWidth}px wide and shrunk, for want of a viewport meta tag with width=device-width`
+      : "fits";
   return [
-    `${width}: ${overflow > 0 ? `${overflow}px too wide` : "fits"}${path ? ` ${path}` : ""}`,
+    `${width}: ${overflow > 0 ? `${overflow}px too wide` : fits}${path ? ` ${path}` : ""}`,
     ...culprits.map(
       (each) =>
         `  ${oneLine(`${each.selector} sticks out by ${each.overflow}px: ${each.cause ?? `its content or its neighbours need the room (it is ${each.width}px wide)`}`)}`,

@@ -1,10 +1,11 @@
 // Runs axe-core in our isolated world, where the page cannot see it and its CSP does not apply.
 
 import axe from "axe-core";
-import { oneLine } from "../protocol/wording.ts";
+import { oneLine, quote } from "../protocol/wording.ts";
 import { selectorOf } from "./checks/selector.ts";
-import { queryAll } from "./core/dom.ts";
+import { queryAll, shortSelector } from "./core/dom.ts";
 import { state } from "./core/state.ts";
+import { contentOf } from "./view/content.ts";
 import { describe } from "./view/tokens.ts";
 
 export interface Violation {
@@ -12,7 +13,7 @@ export interface Violation {
   impact: string;
   help: string;
   helpUrl: string;
-  nodes: { selector: string; summary: string; token: string }[];
+  nodes: { selector: string; label: string; summary: string; token: string }[];
 }
 
 export interface Audit {
@@ -60,6 +61,12 @@ async function auditNow(isInFrame: boolean, tags?: string[], scope?: Element): P
   }
 }
 
+/** Enough to find it in the source. */
+function labelOf(element: Element): string {
+  const { text } = contentOf(element);
+  return shortSelector(element) + (text && ` ${quote(text, 40)}`);
+}
+
 function toViolation({ id, impact, help, helpUrl, nodes }: axe.Result): Violation {
   return {
     id,
@@ -68,7 +75,9 @@ function toViolation({ id, impact, help, helpUrl, nodes }: axe.Result): Violatio
     helpUrl: helpUrl.replace(/\?.*/, ""),
     nodes: nodes.flatMap(({ element, any, all, none }) => {
       const summary = oneLine([...all, ...none, ...any.slice(0, 1)].map(({ message }) => message).join("; "));
-      return element ? [{ selector: selectorOf(element), summary, token: describe(element) }] : [];
+      return element
+        ? [{ selector: selectorOf(element), label: labelOf(element), summary, token: describe(element) }]
+        : [];
     }),
   };
 }

@@ -30,6 +30,8 @@ export interface Sample {
   frame: number;
   /** The time as `requestAnimationFrame` tells it, then as `performance.now()` does. A script goes by one of them. */
   times: [number, number];
+  /** When the frame before this one was drawn. */
+  since: number;
   values: Record<Channel, number>;
 }
 

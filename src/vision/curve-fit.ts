@@ -5,6 +5,8 @@ import { EASINGS, type Easing } from "./easings.ts";
 export interface Point {
   frame: number;
   time: number;
+  /** When the frame before it was drawn. */
+  since: number;
   value: number;
 }
 
@@ -39,6 +41,7 @@ interface Move {
 const LEAST_POINTS = 4;
 const MOST_FITTED_POINTS = 80;
 const LEAST_REST_FRAMES = 4;
+const NO_ERROR = 0.002;
 const WORST_ERROR = 0.025;
 const WORST_STEADY_ERROR = 0.02;
 
@@ -181,12 +184,20 @@ function fitLine(points: Point[]): { slope: number; error: number } {
   return { slope, error: Math.sqrt(mean(misses)) / rangeOf(points) };
 }
 
-function fitEasing({ points: all, from }: Move): { easing: string; duration: number; error: number } {
+function fitEasing({ points: all, from, start }: Move): { easing: string; duration: number; error: number } {
   const [first, last] = endsOf(all);
   const every = Math.ceil(all.length / MOST_FITTED_POINTS);
-  const points = all
-    .filter((_, index) => index % every === 0)
-    .map((point) => ({ ...point, value: (point.value - from) / (last.value - from) }));
+  // Half of one curve can be the whole of another. That nothing had moved a moment earlier tells them apart.
+  const still = {
+    ...first,
+    time: Math.min(first.since, first.time - (last.time - first.time) / all.length),
+    value: from,
+  };
+  const points = [...(start === "rest" ? [still] : []), ...all.filter((_, index) => index % every === 0)].map(
+    (point) => ({ ...point, value: (point.value - from) / (last.value - from) }),
+  );
+  const straight = fitTimes(points, (time) => time, first.time, last.time);
+  if (straight.error < NO_ERROR) return { easing: "linear", ...straight };
   const fits = Object.entries(EASINGS).map(([easing, ease]) => ({
     easing,
     ...fitTimes(points, ease, first.time, last.time),

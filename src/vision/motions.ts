@@ -66,7 +66,8 @@ export function motionsOfTrack(track: Track, frames: number): (Motion & { shortS
 /** The better fit of the two clocks that a script may go by. */
 function fitChannel({ samples, before }: Track, channel: Channel, frames: number): Fit | undefined {
   const fits = ([0, 1] as const).flatMap((clock) => {
-    const points: Point[] = samples.map(({ frame, times, values }) => ({
+    const points: Point[] = samples.map(({ frame, times, since, values }) => ({
+      since,
       frame,
       time: times[clock],
       value: values[channel],

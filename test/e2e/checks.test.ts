@@ -159,6 +159,13 @@ describe("resize", () => {
     expect(await oriel.read("[innerWidth, scrollY]")).toEqual([1280, 500]);
   });
 
+  test("a decoration that sticks out is put down to its element", async () => {
+    await oriel.open(
+      `<style>body { margin: 0 } h1::after { content: ""; display: block; height: 2px; width: 500px }</style><main><h1>Title</h1></main>`,
+    );
+    expect(await oriel("resize", "400")).toContain("h1 sticks out by 100px: its ::after, of width 500px");
+  });
+
   test("follows a page that lays itself out by script, and one that reads right to left", async () => {
     await oriel.open(
       `<body dir=rtl style="margin: 0"><div id=chart>c</div><script>onresize = () => chart.style.width = innerWidth + 40 + "px"</script>`,

@@ -1,4 +1,6 @@
 import { afterEach, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { PNG } from "pngjs";
 import { eventually, useOriel } from "../support/oriel.ts";
 
 const oriel = useOriel();
@@ -35,8 +37,13 @@ test("--user-agent is on the first request of every tab, popup, frame and worker
   await oriel("click", "button");
   await oriel("tab", "new", inner("tab"));
   await eventually(() => server.hits("/said").length === 7);
-  expect(server.hits("/said").filter(({ path }) => !path.endsWith("=Probe/1"))).toEqual([]);
   expect(server.log.filter(({ headers }) => headers["user-agent"] !== "Probe/1").map(({ path }) => path)).toEqual([]);
+  expect(
+    server
+      .hits("/said")
+      .map(({ path }) => path)
+      .filter((path) => !path.endsWith("=Probe/1")),
+  ).toEqual([]);
 });
 
 test("a frame's and a popup's first script sees the session's media", async () => {
@@ -73,6 +80,16 @@ test("a device has its size, touch and User-Agent, takes clicks, and can be ende
   await oriel("reload");
   expect(await oriel.read(facts)).toEqual([1280, 1, false, false, true, false]);
   expect((await oriel.fails("set", "device", "iPhon 15")).error).toContain("Did you mean iPhone 15?");
+});
+
+test("a phone is still one in a picture of the whole page, and after it", async () => {
+  await oriel("set", "device", "Galaxy S5");
+  await oriel.open(
+    `<meta name=viewport content="width=device-width"><style>html { height: 900px; background: #0f0 } @media (hover) { html { background: red } }</style>`,
+  );
+  const { data } = PNG.sync.read(readFileSync((await oriel.json("screenshot", "--full")).path));
+  expect([...data.subarray(-4)]).toEqual([0, 255, 0, 255]);
+  expect(await oriel.read(`[matchMedia("(pointer: coarse)").matches, navigator.maxTouchPoints]`)).toEqual([true, 5]);
 });
 
 test("the settings survive a restart of the daemon", async () => {

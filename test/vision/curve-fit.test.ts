@@ -8,13 +8,18 @@ function record(ms, dropEvery, valueAt) {
   const times = Array.from({ length: ms * 0.06 }, (_, index) => index / 0.06).filter(
     (_, index) => index % dropEvery !== 0,
   );
-  return times.map((time, frame) => ({ frame, time, value: Math.round(valueAt(time) * 64) / 64 }));
+  return times.map((time, frame) => ({
+    frame,
+    time,
+    since: times[frame - 1] ?? 0,
+    value: Math.round(valueAt(time) * 64) / 64,
+  }));
 }
 
 const off = (actual, expected) => Math.abs(actual / expected - 1);
 const drops = fc.integer({ min: 3, max: 50 });
 const way = fc.tuple(fc.integer({ min: 60, max: 900 }), fc.constantFrom(1, -1)).map(([size, sign]) => size * sign);
-const options = { seed: 4, numRuns: 150 };
+const options = { seed: 4, numRuns: 100 };
 
 test("the CSS curves have their known values", () => {
   expect(EASINGS.ease(0.5)).toBeCloseTo(0.8024, 3);

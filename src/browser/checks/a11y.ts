@@ -15,7 +15,7 @@ const IMPACTS = ["critical", "serious", "moderate", "minor"];
 const FRAME_AUDIT_MS = 15_000;
 
 export interface Violation extends Omit<Found, "nodes"> {
-  nodes: { ref: string; selector: string; summary: string; frame?: string }[];
+  nodes: { ref: string; selector: string; label: string; summary: string; frame?: string }[];
 }
 
 export interface Report {

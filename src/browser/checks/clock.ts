@@ -5,6 +5,7 @@ import { count } from "../../protocol/wording.ts";
 import { inEveryDocument } from "../documents.ts";
 import { type Feature, stateFor, type Target } from "../feature.ts";
 import type { Frame } from "../frames.ts";
+import { isDocument } from "../network/targets.ts";
 import type { Page } from "../page.ts";
 import type { Tab } from "../tab.ts";
 
@@ -96,8 +97,8 @@ async function setEverywhere(page: Page, setting: Setting): Promise<ClockState> 
 
 /** Makes the target's next documents start with the tab's clock. */
 function renewScript(target: Target): Promise<unknown> | undefined {
-  const { cdp, tab, type } = target;
-  if (!tab || (type !== "page" && type !== "iframe")) return undefined;
+  const { cdp, tab } = target;
+  if (!tab || !isDocument(target)) return undefined;
   const { setting } = clockOf(tab);
   const script = scriptOf(target);
   const removed = script.identifier?.then((identifier) =>

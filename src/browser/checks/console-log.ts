@@ -5,6 +5,7 @@ import { clip } from "../../protocol/wording.ts";
 import { shortAddress } from "../address.ts";
 import type { CDPSession } from "../cdp.ts";
 import { type Feature, stateFor } from "../feature.ts";
+import { isDocument } from "../network/targets.ts";
 import { core } from "../scripts.ts";
 import type { Tab } from "../tab.ts";
 import { textOfArguments, textOfValue } from "./console-text.ts";
@@ -86,15 +87,14 @@ export async function catchUp(tab: Tab): Promise<void> {
 }
 
 export const consoleLog: Feature = {
-  targetAttached({ cdp, tab, type }) {
+  targetAttached(target) {
+    const { cdp, tab } = target;
     if (!tab) return undefined;
     hearScripts(cdp, tab);
     hearRequests(cdp, tab);
     hearBrowser(cdp, tab);
-    const isDocument = type === "page" || type === "iframe";
-    return Promise.allSettled(
-      isDocument ? [cdp.send("Log.enable")] : [cdp.send("Runtime.enable"), cdp.send("Network.enable")],
-    );
+    // The log of requests has turned on a worker's network events.
+    return cdp.send(isDocument(target) ? "Log.enable" : "Runtime.enable").catch(ignore);
   },
 };
 

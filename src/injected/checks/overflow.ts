@@ -13,6 +13,8 @@ export interface Culprit {
 
 export interface Overflow {
   overflow: number;
+  /** The width that the page was laid out at. On a phone, its viewport meta tag decides that. */
+  layoutWidth: number;
   culprits: Culprit[];
   /** Culprits past those that are listed. */
   more: number;
@@ -43,7 +45,7 @@ export function measureOverflow(): Overflow {
     overflow: Math.round(own),
     cause,
   }));
-  return { overflow, culprits, more: found.length - culprits.length };
+  return { overflow, layoutWidth: clientWidth, culprits, more: found.length - culprits.length };
 }
 
 /** `isClipped`: an ancestor that is not positioned hides overflow, which only an absolute box escapes. */
@@ -72,7 +74,11 @@ function stickingOut(element: Element, beyond: (box: DOMRect) => number, isClipp
     });
   if (isHidden) return inside;
   const overflow = beyond(box);
-  if (overflow < 0.5 || box.width === 0) return text ? [text, ...inside] : inside;
+  if (overflow < 0.5 || box.width === 0) {
+    // Text with no cause of its own is only pushed along.
+    if (text && (text.cause || inside.length === 0)) return [text, ...inside];
+    return inside.length > 0 || clips || isRoot ? inside : stickingDecoration(element, box, beyond);
+  }
 
   const cause = causeOf(element, box);
   if (cause) return [{ element, overflow, cause }, ...inside.filter((each) => each.overflow > overflow + 1)];
@@ -82,6 +88,19 @@ function stickingOut(element: Element, beyond: (box: DOMRect) => number, isClipp
       (each.overflow > overflow + 1 || each.element.getBoundingClientRect().width >= box.width * MAIN_SHARE),
   );
   return main.length > 0 ? main : [{ element, overflow }];
+}
+
+/** What sticks out of an element and is none of its children was made by CSS. */
+function stickingDecoration(element: Element, box: DOMRect, beyond: (box: DOMRect) => number): Sticking[] {
+  const excess = element.scrollWidth - element.clientWidth;
+  const overflow = beyond(box) + excess;
+  const pseudo =
+    excess > 0 &&
+    overflow >= 1 &&
+    ["::before", "::after"].find((name) => getComputedStyle(element, name).content !== "none");
+  return pseudo
+    ? [{ element, overflow, cause: `its ${pseudo}, of width ${getComputedStyle(element, pseudo).width}` }]
+    : [];
 }
 
 function stickingText(element: Element, text: Text, beyond: (box: DOMRect) => number): Sticking | undefined {

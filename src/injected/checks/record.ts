@@ -25,19 +25,22 @@ export function startRecording(id: string, mostMs: number, scope?: Element): voi
   const unfollowed = new Set<Element>();
   const stopped = new AbortController();
   let frame = 0;
+  let lastTicks = [0, 0];
 
   const sample = (elements: Element[]): void => {
     const times: Sample["times"] = [Number(document.timeline.currentTime), performance.now()];
+    const since = lastTicks.find((time) => time < times[0] - 1) ?? 0;
     for (const element of new Set(elements)) {
       if (!element.isConnected || !isInScope(element)) continue;
       if (!tracks.has(element) && tracks.size < MOST_FOLLOWED) tracks.set(element, []);
       const samples = tracks.get(element);
-      if (samples) samples.push({ frame, times, values: measure(element) });
+      if (samples) samples.push({ frame, times, since, values: measure(element) });
       else unfollowed.add(element);
     }
   };
-  const tick = (): void => {
+  const tick = (time: number): void => {
     frame++;
+    lastTicks = [time, lastTicks[0] as number];
     for (const [element, samples] of tracks.size < MOST_FOLLOWED ? [] : tracks)
       if (samples.length < LEAST_SAMPLES && frame - (samples.at(-1)?.frame ?? 0) > IDLE_FRAMES) tracks.delete(element);
     if (!stopped.signal.aborted) requestAnimationFrame(tick);

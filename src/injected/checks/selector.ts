@@ -1,13 +1,28 @@
-import { queryAll, shortSelector, uniqueSelector } from "../core/dom.ts";
+import { rootsUnder, shortSelector, uniqueSelector } from "../core/dom.ts";
 import { memoize } from "../core/memo.ts";
 
-const countsIn = memoize((_: Document) => new Map<string, number>());
+const MOST_STEPS = 3;
 
-/** The short selector where that finds this element alone, and else the long one. */
+const knownIn = memoize((scope: Document) => ({ roots: rootsUnder(scope), counts: new Map<string, number>() }));
+
+/** A selector that finds this element alone: by ids and classes, as its author knows it, or else by position. */
 export function selectorOf(element: Element): string {
-  const short = shortSelector(element);
-  const counts = countsIn(document);
+  const { roots, counts } = knownIn(document);
+  const steps: string[] = [];
   // A tag such as `o:p` is no selector.
-  if (!counts.has(short)) counts.set(short, element.localName.includes(":") ? 0 : queryAll(short).length);
-  return counts.get(short) === 1 ? short : uniqueSelector(element);
+  for (
+    let step: Element | null = element;
+    step && !step.localName.includes(":") && steps.length < MOST_STEPS;
+    step = step.parentElement
+  ) {
+    steps.unshift(shortSelector(step));
+    const selector = steps.join(" > ");
+    if (!counts.has(selector))
+      counts.set(
+        selector,
+        roots.reduce((sum, root) => sum + root.querySelectorAll(selector).length, 0),
+      );
+    if (counts.get(selector) === 1) return selector;
+  }
+  return uniqueSelector(element);
 }
