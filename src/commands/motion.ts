@@ -101,7 +101,7 @@ const motion = defineCommand({
     "motion --other design",
   ],
   input,
-  effect: "acts",
+  effect: "reads",
   timeout: "load",
   queue: "turn",
   async run(options, context): Promise<{ animations: Motion[]; differences?: Difference[] }> {

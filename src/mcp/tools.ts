@@ -16,7 +16,7 @@ type Schema = NonNullable<Tool["inputSchema"]["properties"]>[string];
 /** The one tool that reaches every other command. */
 const ANY_COMMAND = "oriel";
 /** Inputs with which a command that reads also runs a script or empties a log. */
-const ACTING_INPUTS = ["js", "fn", "eval", "clear"];
+const ACTING_INPUTS = ["js", "fn", "eval", "clear", "click"];
 
 /** The tools of one server, made from the command declarations. */
 export class Toolbox {
