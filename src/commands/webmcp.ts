@@ -3,6 +3,7 @@ import { callsOf } from "../browser/webmcp/calls.ts";
 import { summarize, takeNews, toolLine, untrustedText } from "../browser/webmcp/catalog.ts";
 import { readParams } from "../browser/webmcp/input.ts";
 import * as tools from "../browser/webmcp/invoke.ts";
+import { fillInSchemas } from "../browser/webmcp/schemas.ts";
 import { findTools } from "../browser/webmcp/tools.ts";
 import { budgetOf, fitText } from "../dispatch/budget.ts";
 import { defineCommand } from "../dispatch/command.ts";
@@ -20,10 +21,12 @@ const list = defineCommand({
   input: z.object({ tool: positional(z.string().min(1).optional(), "Only this tool"), frame }),
   effect: "reads",
   foldsItself: true,
-  run({ tool, frame }, { page: { tab } }) {
+  async run({ tool, frame }, { page }) {
+    const { tab } = page;
     const found = findTools(tab, tool, frame);
     if (tool !== undefined && found.length === 0) throw tools.toolNotFound(tab, tool, frame);
     if (tool === undefined && frame === undefined) takeNews(tab);
+    await fillInSchemas(page, found);
     return {
       untrusted: true,
       url: tab.url,

@@ -5,6 +5,7 @@ import type { Globals } from "../dispatch/globals.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
 import { failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
+import { asksForJson, toPrintout } from "../protocol/printout.ts";
 import type { Fence } from "./fence.ts";
 import { projectAt } from "./files.ts";
 
@@ -38,7 +39,10 @@ export class FencedClient {
       const command = "line" in request ? { argv: wordsOf(request.line) } : request;
       const fence = { ...this.fence, approval };
       this.isUsed = true;
-      return await this.client.send<Outcome>("call", { ...command, cwd: this.folder ?? process.cwd(), fence }, signal);
+      const cwd = this.folder ?? process.cwd();
+      const outcome = await this.client.send<Outcome>("call", { ...command, cwd, fence }, signal);
+      const isJson = "argv" in command ? asksForJson(command.argv, {}) : command.params.json === true;
+      return isJson ? { ...outcome, text: toPrintout(outcome, true).stdout.trimEnd(), notes: undefined } : outcome;
     } catch (error) {
       return failedOutcome(OrielError.from(error));
     }

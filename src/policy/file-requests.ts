@@ -77,7 +77,7 @@ function objection(bounds: FileBounds | undefined, url: string): string | undefi
   try {
     bounds?.checkAddress(url);
   } catch (error) {
-    return messageOf(error);
+    return messageOf(error).replace(/, so nothing was done.*/s, "");
   }
 }
 

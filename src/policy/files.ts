@@ -37,10 +37,13 @@ export class FileBounds {
     if (real === undefined) return "is a link that leads nowhere";
     const isIn = (folder: string): boolean => isInside(realPath(folder) ?? folder, real);
     if (isIn(outputFolder())) return undefined;
-    if (!this.project || !isInside(this.project, real)) return "is outside the project's folder";
+    if (!this.project || !isInside(this.project, real))
+      return `${isInside(this.project ?? outputFolder(), path) ? "is a link to" : "is"} outside the project's folder`;
     if (isIn(stateFolder()) || isIn(configFolder())) return "is part of Oriel's own state";
     // Secrets (.env) live in hidden files, and so do hooks that run programs (.git, .mcp.json).
-    return /(?:^|\/)\./.test(relative(this.project, real)) ? "is hidden, or in a hidden folder" : undefined;
+    // pnpm keeps every package in one.
+    const inProject = relative(this.project, real).replace(/(?:^|\/)node_modules\/.*/s, "");
+    return /(?:^|\/)\./.test(inProject) ? "is hidden, or in a hidden folder" : undefined;
   }
 }
 

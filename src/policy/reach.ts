@@ -11,8 +11,8 @@ import type { Fence } from "./fence.ts";
 // here. Any other command, and any global flag, is out of reach unless it is listed.
 
 export const OPEN_COMMANDS = ["batch", "close", "help", "read", "skills get", "skills list", "version"];
-/** These would hand over the whole browser, or put another one in its place. */
-export const CLOSED_COMMANDS = ["connect", "get cdp-url"];
+/** These would hand over the whole browser, put another one in its place, or have a program written. */
+export const CLOSED_COMMANDS = ["connect", "get cdp-url", "record start"];
 /** Inputs that reach past the session. */
 export const CLOSED_INPUTS: Record<string, string[]> = { close: ["all"] };
 export const OPEN_FLAGS = [

@@ -84,15 +84,16 @@ test("errors say what to do, and the one tool reaches the other commands and the
     text: expect.stringMatching(/Did you mean target/),
   });
   expect(await call("clik", {})).toMatchObject({ isError: true, text: expect.stringMatching(/Did you mean click/) });
-  expect(await call("click", { target: "#none", timeout: 50 })).toMatchObject({
+  expect(await call("click", { target: "@e9999" })).toMatchObject({
     isError: true,
-    text: expect.stringMatching(/not_found/),
+    text: expect.stringMatching(/unknown_ref.*snapshot/),
   });
   expect(await call("snapshot", { userAgent: "x" })).toMatchObject({
     isError: true,
     text: expect.stringMatching(/only reads/),
   });
   expect(await line("oriel get title")).toBe("Counter");
+  expect(JSON.parse(await line("get title --json")).data).toEqual({ title: "Counter" });
   expect(await line("help scroll")).toContain("oriel scroll down");
   expect(await line("get 'title")).toContain("quotes do not pair up");
   expect(await line(`eval '"$(id); $HOME"'`)).toBe("$(id); $HOME");

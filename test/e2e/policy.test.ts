@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { useMcp } from "../support/mcp.ts";
-import { useOriel } from "../support/oriel.ts";
+import { eventually, isAlive, useOriel } from "../support/oriel.ts";
 
 const oriel = useOriel();
 const { connect } = useMcp(oriel);
@@ -27,6 +27,9 @@ test.each([
   "close --all",
   "doctor --fix",
   "skills install",
+  "run page.html",
+  "workflow list",
+  "record start flow",
   "quit",
   "list",
   "session list",
@@ -69,6 +72,8 @@ test.each([
 
 test("files of the project and of the output folder are in reach", async () => {
   expect(await mcp.ok("open", { url: "./page.html" })).toContain("# Inside");
+  await Bun.write(`${cwd}/node_modules/.pnpm/kit/demo.html`, "<h1>Kit</h1>");
+  expect(await mcp.ok("open", { url: "./node_modules/.pnpm/kit/demo.html", session: "kit" })).toContain("# Kit");
   await mcp.ok("screenshot", { path: "shots/new.png" });
   expect(existsSync(`${cwd}/shots/new.png`)).toBe(true);
   const output = /\/\S+\.png/.exec(await mcp.ok("screenshot"))[0];
@@ -85,7 +90,9 @@ test("a page of the project cannot lead to a file outside it, and the user's own
 
   await mcp.ok("open", { url: "./page.html" });
   await mcp.ok("eval", { js: "void open('../outside.html')" });
-  expect(await mcp.line("tab t2")).not.toContain(PRIVATE);
+  const tabsOf = async () => JSON.parse(await mcp.line("tab list --json")).data.tabs;
+  const popup = await eventually(async () => (await tabsOf()).find(({ url }) => url.endsWith("outside.html")));
+  expect(await mcp.line(`tab ${popup.tabId}`)).not.toContain(PRIVATE);
   expect(await oriel("open", outside)).toContain(PRIVATE);
   expect(await mcp.line(`snapshot --session ${(await oriel.json("session")).session}`)).toStartWith("error forbidden");
 });
@@ -93,7 +100,8 @@ test("a page of the project cannot lead to a file outside it, and the user's own
 test("nor can the tabs that come back after a restart", async () => {
   const { ok, call } = await connect();
   await ok("open", { url: "./framed.html" });
-  await oriel("daemon", "stop");
+  const { pid } = await oriel.json("daemon", "stop");
+  await eventually(() => !isAlive(pid));
   const { text } = await call("snapshot");
   expect(text).toContain("# Inside");
   expect(text).not.toContain(PRIVATE);

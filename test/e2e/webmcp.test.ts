@@ -66,6 +66,14 @@ test("a script's tool is called, and the reply has its answer and the change", a
   expect(await oriel.read("cart.textContent")).toBe("Has mug");
 });
 
+test("Latin-1 letters survive in a schema and an answer, and isError is a failure", async () => {
+  const schema = `inputSchema: { type: "object", properties: { size: { enum: ["größer"] } } }`;
+  await openWith(2, tool("echo", "(input) => input", schema) + tool("refuses", "() => ({ isError: true })"));
+  expect((await oriel.json("webmcp", "list", "echo")).tools[0].inputSchema.properties.size.enum).toEqual(["größer"]);
+  expect((await oriel.json(...invoke("echo", { size: "größer" }))).output).toEqual({ size: "größer" });
+  expect(await oriel.fails(...invoke("refuses", {}))).toMatchObject({ code: "webmcp_tool_failed" });
+});
+
 test("a tool that throws fails, and a read-only hint hides no change", async () => {
   const peek = tool(
     "peek",

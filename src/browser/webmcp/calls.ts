@@ -99,7 +99,11 @@ class Calls {
     const call = [...this.byId.values()].find(({ chromeId }) => chromeId === invocationId);
     const thrown = exception && (exception.description ?? String(exception.value)).split("\n    at ")[0];
     if (!call && this.starting > 0) this.early.set(invocationId, response);
-    if (status === "Completed") call?.end("completed", { output: output ?? null });
+    const answer = fromJson(output) ?? null;
+    // Many pages answer in MCP's own form, where a failure is a result.
+    if ((answer as { isError?: unknown } | null)?.isError === true)
+      call?.end("failed", { output: answer, failure: JSON.stringify(answer) });
+    else if (status === "Completed") call?.end("completed", { output: answer });
     else call?.end(status === "Canceled" ? "canceled" : "failed", { failure: thrown || errorText });
   }
 
@@ -110,6 +114,15 @@ class Calls {
       if (call.tool.backendNodeId === undefined) call.end("context_changed");
       else setTimeout(() => call.end("context_changed"), FORM_ANSWER_MS);
     }
+  }
+}
+
+/** Chrome parses an answer that is JSON, but leaves it as text if it has Latin-1 letters such as é. */
+function fromJson(output: unknown): unknown {
+  try {
+    return typeof output === "string" && /^[[{]/.test(output) ? JSON.parse(output) : output;
+  } catch {
+    return output;
   }
 }
 

@@ -10,6 +10,7 @@ import type { Tab } from "../tab.ts";
 import { type CallStatus, callsOf, type ToolCall } from "./calls.ts";
 import { summarize, untrustedText } from "./catalog.ts";
 import { misfit } from "./input.ts";
+import { fillInSchemas } from "./schemas.ts";
 import { type FramedTool, findTools } from "./tools.ts";
 
 const FAILURE_LENGTH = 2000;
@@ -51,6 +52,7 @@ export function chooseTool(tab: Tab, name: string, frame?: string): FramedTool {
 
 /** Calls a tool as an action, so that the reply says what it changed, whatever the page's hints claim. */
 export async function invoke(page: Page, tool: FramedTool, params: Params, isDetached: boolean): Promise<CallReply> {
+  await fillInSchemas(page, [tool]);
   const problems = misfit(tool.inputSchema, params);
   if (problems) {
     const headline = `${tool.name} was not called; \`oriel webmcp list ${tool.name}\` has its schema, which says`;
