@@ -63,8 +63,7 @@ export async function chat(options: Options, { registry, globals }: LocalContext
   try {
     return await (message ? conversation.send(message, interrupts.next()) : repl(conversation, terminal, interrupts));
   } finally {
-    terminal.close();
-    await client.close();
+    await Promise.all([terminal.close(), client.close()]);
   }
 }
 

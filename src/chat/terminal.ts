@@ -1,5 +1,6 @@
 import { createInterface, type Interface } from "node:readline";
 import { raceSignal, within } from "../protocol/deadline.ts";
+import { ignore } from "../protocol/errors.ts";
 
 const ANSWER_MS = 600_000;
 
@@ -9,21 +10,25 @@ export type Verbosity = "silent" | "quiet" | "normal" | "verbose";
 export class Terminal {
   private reader?: { input: Interface; lines: AsyncIterator<string> };
   private nextLine?: Promise<IteratorResult<string>>;
+  private written: Promise<unknown> = Promise.resolve();
   private isMidLine = false;
 
-  constructor(private readonly verbosity: Verbosity) {}
+  constructor(private readonly verbosity: Verbosity) {
+    // A reader such as `head` may leave early.
+    process.stdout.on("error", ignore);
+  }
 
   /** A piece of an answer, as it arrives. */
   stream(text: string): void {
     if (!text || this.verbosity === "silent" || this.verbosity === "quiet") return;
-    process.stdout.write(printable(text));
+    this.print(printable(text));
     this.isMidLine = !text.endsWith("\n");
   }
 
   /** The last words of a turn, which are all that -q prints. */
   answer(text: string): void {
     this.endLine();
-    if (this.verbosity === "quiet" && text) process.stdout.write(`${printable(text.trimEnd())}\n`);
+    if (this.verbosity === "quiet" && text) this.print(`${printable(text.trimEnd())}\n`);
   }
 
   command(line: string): void {
@@ -64,13 +69,19 @@ export class Terminal {
     return /^y(?:es)?$/i.test(answer?.trim() ?? "");
   }
 
-  close(): void {
+  /** Resolves once a slow reader has taken all that was printed. */
+  close(): Promise<unknown> {
     this.endLine();
     this.reader?.input.close();
+    return this.written;
+  }
+
+  private print(text: string): void {
+    this.written = new Promise((resolve) => process.stdout.write(text, resolve));
   }
 
   private endLine(): void {
-    if (this.isMidLine) process.stdout.write("\n");
+    if (this.isMidLine) this.print("\n");
     this.isMidLine = false;
   }
 }

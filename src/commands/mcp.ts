@@ -30,10 +30,7 @@ const mcp = defineCommand({
   }),
   effect: "acts",
   scope: "local",
-  async run(options, context) {
-    await (await import("../mcp/main.ts")).serveMcp(options, context);
-    return {};
-  },
+  run: async (options, context) => (await import("../mcp/main.ts")).serveMcp(options, context),
   text: () => "",
 });
 

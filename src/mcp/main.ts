@@ -14,9 +14,9 @@ interface Options {
 /** Serves until the client or the user ends it, then closes the server's own session. */
 export async function serveMcp(
   { tools = [], http, project }: Options,
-  { registry, globals }: LocalContext,
-): Promise<void> {
-  if (globals.json) throw new OrielError("usage", "mcp prints only protocol. Leave out --json, or unset ORIEL_JSON.");
+  { registry, globals, notes }: LocalContext,
+): Promise<never> {
+  for (const note of notes) console.error(`note: ${note}`);
   if (project && !statSync(project).isDirectory()) throw new OrielError("usage", `${project} is not a folder.`);
   const toolbox = new Toolbox(registry, tools);
   const client = new FencedClient("mcp", globals, project);
@@ -26,4 +26,6 @@ export async function serveMcp(
   } finally {
     await client.close();
   }
+  // A reply of its own, as under ORIEL_JSON, would not be protocol.
+  process.exit(0);
 }

@@ -16,7 +16,7 @@ export type Request = { method: string; params: Params } | { line: string };
 
 /** Runs a model's commands in the daemon, under the policy. */
 export class FencedClient {
-  private readonly client = new Client();
+  private readonly client = new Client(["--prelaunch"]);
   private readonly fence: Fence;
   private isUsed = false;
 

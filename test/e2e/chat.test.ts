@@ -80,6 +80,13 @@ test("-q prints the answer alone, -v the replies too, and --json one line", asyn
   expect(endpoint.requests[0].model).toBe("qwen3:8b");
 });
 
+test("a long answer reaches a slow reader whole", async () => {
+  const { env } = model({ text: "x".repeat(500_000), inOnePiece: true });
+  const slowly = `"$0" chat go | (sleep 0.5; wc -c)`;
+  const { stdout } = await oriel.run(["-c", slowly, BINARY], { binary: "/bin/sh", env });
+  expect(Number(stdout)).toBe(500_001);
+});
+
 test("a call is one command under the policy, and none runs after one that failed", async () => {
   const endpoint = model(
     { commands: ["get title && touch made", `open ${server.origin}/skipped`] },

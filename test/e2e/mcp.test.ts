@@ -110,7 +110,12 @@ test("a tall image is at most 2,000 px inline, and whole on disk", async () => {
 });
 
 test("stdout has nothing but protocol, and closing stdin ends the server and its session", async () => {
-  const child = Bun.spawn([BINARY, "mcp"], { cwd: oriel.cwd, env: oriel.env, stdin: "pipe", stderr: "ignore" });
+  const child = Bun.spawn([BINARY, "mcp", "--json"], {
+    cwd: oriel.cwd,
+    env: oriel.env,
+    stdin: "pipe",
+    stderr: "ignore",
+  });
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const clientInfo = { name: "test", version: "1" };
   send({ id: 1, method: "initialize", params: { protocolVersion: OLDEST, capabilities: {}, clientInfo } });

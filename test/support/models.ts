@@ -12,7 +12,7 @@ const openai = {
   keyIn: (headers) => headers.authorization.replace("Bearer ", ""),
   error: (message) => ({ error: { message, type: "invalid_request_error" } }),
   results: ({ messages }) => messages.filter(({ role }) => role === "tool").map(({ content }) => content),
-  stream({ text, commands = [] }) {
+  stream({ text, commands = [], inOnePiece }) {
     const chunk = (delta, finish_reason = null) => data({ id: "c", choices: [{ index: 0, delta, finish_reason }] });
     const calls = commands.flatMap((command, index) => [
       { index, id: `call_${++lastId}`, type: "function", function: { name: "oriel", arguments: "" } },
@@ -20,7 +20,7 @@ const openai = {
     ]);
     return {
       body: [
-        ...pieces(text).map((content) => chunk({ content })),
+        ...(inOnePiece ? [text] : pieces(text)).map((content) => chunk({ content })),
         ...calls.map((call) => chunk({ tool_calls: [call] })),
       ],
       end: [chunk({}, commands.length > 0 ? "tool_calls" : "stop"), "data: [DONE]\n\n"],
