@@ -22,6 +22,7 @@ export function withoutRefs(line: string): string {
 /** The lines of a snapshot that was printed. Nothing if a part of it was folded away. */
 export function linesOfPrinted(text: string): string[] | undefined {
   const lines = text
+    .replaceAll("\u00a0", " ")
     .split(/\r\n?|\n/)
     .map((line) =>
       line

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { PNG } from "pngjs";
-import { eventually, unnumbered, useOriel } from "../support/oriel.ts";
+import { eventually, refOf, unnumbered, useOriel } from "../support/oriel.ts";
 
 const oriel = useOriel();
 const { server } = oriel;
-const misses = (...args) => oriel.fails("expect", ...args, "--timeout", "600");
+const misses = (...args) => oriel.fails("expect", ...args, "--timeout", "3000");
 
 describe("expect", () => {
   const SHOP = `<title>Your cart</title><h1 style="color: #f00; margin: 0">Total  $18</h1><p id=gone hidden>Saved</p><li>a<li>b
@@ -65,6 +65,14 @@ describe("expect", () => {
     ])
       expect((await misses(...args)).code).toBe("usage");
     expect((await misses("li", "--text", "a")).code).toBe("ambiguous");
+  });
+
+  test("a ref of another tab is not hidden, and one whose page has gone is", async () => {
+    const ref = refOf(await oriel("snapshot", "-i"), 'button "Pay"');
+    await oriel.open("<p>other", "--tab", "other");
+    expect((await misses(ref, "--hidden", "--tab", "other")).error).toContain("is in tab t1");
+    await oriel("reload", "--tab", "t1");
+    expect(await oriel("expect", ref, "--hidden")).toStartWith("pass");
   });
 
   test("it polls, also across a navigation, and lets other commands through", async () => {
@@ -184,6 +192,7 @@ describe("a11y", () => {
       shell(`<section><button id=mute></button></section><iframe title=form src="${frame}"></iframe><x-card></x-card>
       <script>customElements.define("x-card", class extends HTMLElement { constructor() { super(); this.attachShadow({ mode: "closed" }).innerHTML = "<img src='data:,' width=9 height=9>" } })</script>`),
     );
+    await oriel("wait", "--load", "load");
     const { violations } = await oriel.json("a11y");
     expect(violations.map(({ id, nodes }) => `${id} ${nodes.map(({ selector }) => selector)}`)).toEqual([
       "button-name button#mute",

@@ -17,7 +17,7 @@ test("running, ended and declared motion is listed as numbers, with a marquee's 
     ),
   );
   await oriel.open(page({ extra: `<section><iframe src="${frame}"></iframe></section>` }));
-  await oriel("expect", "--fn", "document.getAnimations().length === 1");
+  await oriel("expect", "--fn", `document.readyState === "complete" && document.getAnimations().length === 1`);
   const { animations } = await oriel.json("motion");
   expect(animations).toMatchObject([
     { selector: "div.strip", name: "run", duration: 10_000, easing: "linear", iterations: "infinite", pxPerSecond: 50 },

@@ -2,6 +2,8 @@ import expectSource from "page-script:expect";
 import { hasCode, OrielError } from "../../protocol/errors.ts";
 import { matchesGlob } from "../../protocol/glob.ts";
 import { MASK, oneLine, quote } from "../../protocol/wording.ts";
+import { documentOf } from "../../view/refs.ts";
+import { parseTarget } from "../../view/target.ts";
 import type { PageElement } from "../element.ts";
 import { evaluate } from "../evaluate.ts";
 import { countMatches, findOnce } from "../find.ts";
@@ -46,6 +48,7 @@ const FALSY_NAMES: unknown[] = ["NaN", "-0", "0n"];
 export async function judge(page: Page, wanted: Wanted): Promise<Verdict[]> {
   const { target, count, url, title, fn, noErrors, text, exact } = wanted;
   const verdicts: Verdict[] = [];
+  if (target !== undefined && isInAnotherTab(page, target)) await findOnce(page, target);
   if (target !== undefined && count !== undefined)
     verdicts.push(equals("count", count, await countMatches(page, target)));
   if (target !== undefined) verdicts.push(...(await judgeTarget(page, target, wanted)));
@@ -67,12 +70,24 @@ export async function judge(page: Page, wanted: Wanted): Promise<Verdict[]> {
   return verdicts;
 }
 
+/** Such a ref is not gone, so it must fail as it does in an action, and not count as hidden. */
+function isInAnotherTab({ session, tab }: Page, target: string): boolean {
+  const parsed = parseTarget(target);
+  if (!("ref" in parsed)) return false;
+  try {
+    const world = session.worlds.get(documentOf(session.refs.lookUp(parsed.ref).token.handle));
+    return world !== undefined && world.frame.tab !== tab;
+  } catch {
+    return false;
+  }
+}
+
 function equals(check: string, expected: unknown, actual: unknown): Verdict {
   return { check, pass: expected === actual, expected, actual };
 }
 
 /** "$1" is not in "$18", nor "5 items" in "25 items". An empty text is only in an empty one. */
-export function holdsText(whole: string, part: string): boolean {
+function holdsText(whole: string, part: string): boolean {
   if (part === "") return whole === "";
   const before = /^\d/.test(part) ? "(?<!\\d[.,]?)" : "";
   const after = /\d$/.test(part) ? "(?![.,]?\\d)" : "";
