@@ -9,6 +9,9 @@ export function compareEntry(wanted: string, held: string, entry = "plain"): Ver
   if (!given) return !wanted.trim() && (kept === "" || /_/.test(held)) ? "reformatted" : "lost";
   const [givenNumber, heldNumber] = [numberIn(wanted), numberIn(held)];
   if (givenNumber !== undefined && heldNumber !== undefined) return givenNumber === heldNumber ? "reformatted" : "lost";
+  // A mask drops the spaces and dashes of a number. Other signs that are missing were part of the text.
+  const signs = (text: string): string => text.replace(/[^@#$%&*=_!?<>"'{};]/g, "");
+  if (signs(held).replaceAll("_", "").length < signs(wanted).replace(/[_$%]/g, "").length) return "lost";
   if (given === kept) return "reformatted";
   // A mask may add a country code. A wider gap means that old text was left in.
   return kept.includes(given) && kept.length - given.length <= 3 && /^\s*\+/.test(held) ? "reformatted" : "lost";

@@ -51,6 +51,7 @@ export function useOriel({ env: extraEnv = {}, binary = BINARY, homeName = "home
 
   return Object.assign(oriel, {
     run,
+    binary,
     root,
     home,
     cwd,
