@@ -34,7 +34,7 @@ export function fold({ lines, onScreen }: Lines, options: FoldOptions): string[]
     if (line === undefined) return false;
     if (shown.has(index)) return true;
     const fits = used + line.length < limit;
-    if (!fits && (line.length < room / 2 || limit - used < room / 4)) return false;
+    if (!fits && (line.length < room || limit - used < room / 4)) return false;
     shown.set(index, fits ? line : cutLine(line, limit - used));
     used += fits ? line.length + 1 : limit;
     return fits;

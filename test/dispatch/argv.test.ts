@@ -9,15 +9,19 @@ import { awkwardText, check } from "../support/property.ts";
 
 const caller = { cwd: "/project", env: {} };
 
+function parse(argv) {
+  const invocation = parseArgv(argv, registry);
+  return { command: invocation.command, ...validate(invocation, caller) };
+}
+
 function read(line) {
-  const invocation = parseArgv(typeof line === "string" ? split(line) : line, registry);
-  const { input, given } = validate(invocation, caller);
-  return { name: invocation.command.name, ...input, given };
+  const { command, input, given } = parse(typeof line === "string" ? split(line) : line);
+  return { name: command.name, ...input, given };
 }
 
 test("every command's examples parse as that command", () => {
   for (const { name, examples } of registry.commands)
-    for (const example of examples) expect(read(example).name).toBe(name);
+    for (const example of examples) expect(parse(split(example)).command.name).toBe(name);
 });
 
 test.each([
