@@ -37,6 +37,8 @@ const ARGUMENTS = [
   "--disable-features=Translate,MediaRouter,OptimizationHints",
   "--overscroll-history-navigation=0",
   "--ozone-platform-hint=auto",
+  // A person may start to type before the first paint.
+  "--allow-pre-commit-input",
   // Without it, a warning about flags takes up the top of the window.
   "--test-type",
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),

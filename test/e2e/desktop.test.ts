@@ -75,6 +75,7 @@ describe("on a desktop", () => {
     const first = oriel.server.page(
       `<title>One</title><a href="${second}" target=_blank style="position:fixed;inset:0"></a>`,
     );
+    await Bun.write(`${oriel.home}/config.json`, JSON.stringify({ searchUrl: `${oriel.server.origin}/search?q=%s` }));
     expect(await oriel()).toBe("showing t1 in a window");
     const id = await appears("New window");
     await xdotool("windowfocus", "--sync", id, "type", `${first}\n`);
@@ -85,11 +86,16 @@ describe("on a desktop", () => {
     await oriel("daemon", "stop");
     await allGo();
     await oriel();
-    const before = [await appears("One"), await appears("Two")];
+    await appears("One");
+    await appears("Two");
 
     const { browserPids, pid } = await oriel.json("daemon", "status");
     process.kill(browserPids[0], "SIGKILL");
-    await eventually(async () => !before.includes((await titles()).Two ?? before[0]));
+    await eventually(
+      async () => ![undefined, browserPids[0]].includes((await oriel.json("daemon", "status")).browserPids[0]),
+    );
+    await eventually(async () => (await oriel("list")).includes("t2 shown"));
+    await appears("Two");
     await appears("One");
 
     process.kill(pid, "SIGKILL");

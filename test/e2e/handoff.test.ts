@@ -68,7 +68,10 @@ describe("handoff", () => {
     const person = await show();
     await oriel.read(`void (inner = host.attachShadow({ mode: "closed" }).appendChild(a.cloneNode()))`);
     await person.click("#a");
-    await person.viewer.keyboard.type("7319\tzebra-crossing\t");
+    for (const text of ["7319", "zebra-crossing"]) {
+      await person.viewer.keyboard.type(text);
+      await person.viewer.keyboard.press("Tab");
+    }
     await person.viewer.keyboard.type("hidden-away", { delay: 30 });
     await person.click("button");
     await eventually(() => oriel.server.hits("/rate").some(({ body }) => body === '{"x":"7319","y":"hidden-away"}'));

@@ -7,7 +7,6 @@ const ALWAYS = [
   "--no-default-browser-check",
   "--password-store=basic",
   "--use-mock-keychain",
-  "--mute-audio",
   // Nothing but the page's own traffic.
   "--disable-background-networking",
   "--disable-component-update",
@@ -65,6 +64,7 @@ export function chromeArguments(flags: BrowserFlags, profile: string, isShell: b
   };
   return [
     ...ALWAYS,
+    ...(flags.headed ? [] : ["--mute-audio"]),
     ...(isShell ? [] : flags.headed ? [WINDOW_SIZE] : ["--headless"]),
     ...(flags.extension ? ["--enable-unsafe-extension-debugging"] : []),
     ...(flags.hideScrollbars === false ? [] : ["--hide-scrollbars"]),

@@ -29,6 +29,7 @@ class Viewer {
     {},
     this.canvas,
     this.keyboard.element,
+    this.scrollbar.element,
     this.failure,
     this.overlay,
     this.notice,
@@ -124,12 +125,11 @@ class Viewer {
     if (!last && state.isPersonal && state.url === "about:blank" && !state.isLoading && !state.isPopup)
       this.bar.open("open");
     if (state.prompt?.id === last?.prompt?.id) return;
+    // One that the person answered has gone already, and the focus may have moved on.
+    if (this.overlay.hasChildNodes()) this.keyboard.focus();
     this.overlay.replaceChildren();
     const { prompt, zoom } = state;
-    if (!prompt) {
-      this.keyboard.focus();
-      return;
-    }
+    if (!prompt) return;
     drawPrompt(this.overlay, prompt, zoom, (value) => {
       this.overlay.replaceChildren();
       this.keyboard.focus();
