@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { aboutToOpen } from "../policy/file-use.ts";
 import { currentBounds } from "../policy/files.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { clip, quote } from "../protocol/wording.ts";
@@ -14,6 +15,7 @@ const FILE_LIKE = /^\.{0,2}\/|^[^/]+\.(?:html?|svg)$/i;
 export function toAddress(written: string, cwd: string): string {
   const address = resolveAddress(written, cwd);
   currentBounds.getStore()?.checkAddress(address);
+  aboutToOpen(address);
   return address;
 }
 

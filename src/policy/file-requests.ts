@@ -4,6 +4,7 @@ import { type Feature, stateFor } from "../browser/feature.ts";
 import type { Session } from "../browser/session.ts";
 import type { Tab } from "../browser/tab.ts";
 import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
+import { beforeFilesOpen } from "./file-use.ts";
 import { currentBounds, type FileBounds } from "./files.ts";
 
 // A page from a file may link to, frame or load any other file, so checking what a command names is not enough.
@@ -27,9 +28,9 @@ export const fileRequests: Feature = {
 /** From now on, and for as long as the session lasts, its pages load only files within the bounds. */
 export function fenceFileRequests(session: Session, bounds: FileBounds): Promise<void> {
   const guard = guardOf(session.browser);
-  if (boundsOf.get(session)?.project !== bounds.project || !boundsOf.has(session)) refuseOpenFiles(session, bounds);
+  refuseOpenFiles(session, bounds);
   boundsOf.set(session, bounds);
-  guard.ready ??= watch(session.browser, guard.sessions);
+  guard.ready ??= watch(session, guard.sessions);
   return guard.ready;
 }
 
@@ -44,7 +45,7 @@ function refuseOpenFiles(session: Session, bounds: FileBounds): void {
 }
 
 /** One channel to the whole browser sees the requests of every frame, and pauses only those for files. */
-async function watch(browser: Browser, sessions: Set<Session>): Promise<void> {
+async function watch({ browser, launch }: Session, sessions: Set<Session>): Promise<void> {
   const { sessionId } = await browser.connection.send("Target.attachToBrowserTarget");
   const cdp = browser.connection.session(sessionId);
   cdp?.on("Fetch.requestPaused", async (event) => {
@@ -54,7 +55,10 @@ async function watch(browser: Browser, sessions: Set<Session>): Promise<void> {
       : cdp.send("Fetch.failRequest", { requestId, errorReason: "AccessDenied" });
     answer.catch(ignore);
   });
-  await cdp?.send("Fetch.enable", { patterns: [{ urlPattern: "file:*" }] });
+  // It slows every other request, so it waits for the first file, unless a person can open one unseen.
+  const enable = (): void => void cdp?.send("Fetch.enable", { patterns: [{ urlPattern: "file:*" }] }).catch(ignore);
+  if (launch.cdp || launch.headed) enable();
+  else beforeFilesOpen(enable);
 }
 
 async function isAllowed(event: Protocol.Fetch.RequestPausedEvent, sessions: Session[]): Promise<boolean> {

@@ -10,7 +10,7 @@ import { workTreeOf } from "../protocol/work-tree.ts";
 
 /** The files that a model may name: those of one project, and Oriel's output. */
 export class FileBounds {
-  constructor(readonly project: string | undefined) {}
+  constructor(private readonly project: string | undefined) {}
 
   checkPath(path: string): void {
     const cause = this.objectionTo(path);

@@ -19,6 +19,10 @@ symlinkSync(root, `${cwd}/up`);
 symlinkSync(`${root}/made.png`, `${cwd}/dangling.png`);
 const mcp = await connect();
 
+test("the first file that the daemon opens is already guarded", async () => {
+  expect(await mcp.ok("open", { url: "./framed.html" })).toContain(`blocked: "${outside}" is outside`);
+});
+
 test.each([
   "daemon stop",
   "daemon log",
@@ -103,6 +107,7 @@ test("nor can the tabs that come back after a restart", async () => {
   const { pid } = await oriel.json("daemon", "stop");
   await eventually(() => !isAlive(pid));
   const { text } = await call("snapshot");
+  expect(text).toContain("restored session");
   expect(text).toContain("# Inside");
   expect(text).not.toContain(PRIVATE);
 });

@@ -1,3 +1,4 @@
+import { aboutToOpen } from "../../policy/file-use.ts";
 import { within } from "../../protocol/deadline.ts";
 import { ignore } from "../../protocol/errors.ts";
 import type { State } from "../../protocol/storage.ts";
@@ -97,6 +98,7 @@ async function load(tab: Tab, saved: SavedTab, isLeaving: boolean): Promise<stri
   const activity = new Activity(page);
   reopening.set(tab, url);
   try {
+    aboutToOpen(url);
     const { errorText } = await page.send("Page.navigate", { url });
     if (errorText && !errorText.includes("HTTP_RESPONSE_CODE_FAILURE"))
       return failure(`${errorText}. \`oriel reload\` tries again`);
