@@ -44,7 +44,7 @@ export function findCauses(ours: Side, theirs: Side, selectors: Selectors, tally
   const tiers = [
     all.filter(({ weight, doubtful }) => weight > 0 && !doubtful),
     // A cell far below can widen a column, with no pixel of its own in the picture.
-    all.filter(({ weight, doubtful, shifts }) => weight === 0 && !doubtful && shifts).slice(0, 3),
+    all.filter(({ weight, doubtful, movesBoxes }) => weight === 0 && !doubtful && movesBoxes).slice(0, 3),
     all.filter(({ weight }) => weight > 0),
   ];
   const told = new Set(tiers.find((tier) => tier.length > 0));

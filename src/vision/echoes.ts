@@ -52,6 +52,11 @@ export function sourceOf(
   const [a, b] = [own.ours(name), own.theirs(name)];
   const differs = (pair: StylePair, other: string): boolean => pair.ours(other) !== pair.theirs(other);
   if (name === "font-size" && isScaled(a, b, fontRatio(parent))) return ["parent", name];
+  // Chrome's default size for the family "monospace" is 13px, not 16px.
+  const [ourShrink = 1, theirShrink = 1] = [own.ours, own.theirs].map((style) =>
+    style("font-family") === "monospace" ? 13 / 16 : 1,
+  );
+  if (name === "font-size" && isScaled(a, b, ourShrink / theirShrink)) return ["own", "font-family"];
   if (name !== "font-size" && isScaled(a, b, fontRatio(own))) return ["own", "font-size"];
   if (own !== root && isScaled(a, b, fontRatio(root))) return ["root", "font-size"];
   if (name !== "color" && a.replaceAll(own.ours("color"), "") === b.replaceAll(own.theirs("color"), ""))

@@ -21,6 +21,7 @@ interface Change {
 
 /** Runs in the page: adds a rule for one element in view, or for all of its kind. */
 function mutate(seed: number): Change {
+  document.adoptedStyleSheets = [];
   let state = seed;
   const random = (): number => {
     state = (state + 0x6d2b79f5) | 0;
