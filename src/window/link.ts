@@ -12,6 +12,8 @@ export interface LinkOwner {
 export class Link {
   owner?: LinkOwner;
   size?: Size;
+  /** Called each time that the viewer has drawn a frame. */
+  onDrawn?: () => void;
   private framesInFlight = 0;
   private newestFrame?: string;
 
@@ -40,6 +42,7 @@ export class Link {
     if (message?.type === "drawn") {
       this.framesInFlight = Math.max(0, this.framesInFlight - 1);
       this.offerFrame(this.newestFrame);
+      this.onDrawn?.();
     } else if (message) {
       this.owner?.receive(message);
     }

@@ -6,11 +6,15 @@ import type { Link } from "./link.ts";
 import type { Size } from "./messages.ts";
 
 const JPEG_QUALITY = 90;
+/** After this many frames with none drawn, Chrome is spared the work of encoding more. */
+const MOST_UNDRAWN = 15;
 
 /** A tab's pixels, at the size of a viewer. */
 export class Screen {
   private readonly loan: ViewportLoan;
   private link?: Link;
+  private undrawn = 0;
+  private isCasting = false;
 
   constructor(private readonly tab: Tab) {
     this.loan = lendViewport(tab);
@@ -28,13 +32,15 @@ export class Screen {
     const { cdp } = this.tab;
     if (this.link) {
       this.link.offerFrame(undefined);
+      this.link.onDrawn = undefined;
       cdp.off("Page.screencastFrame", this.onFrame);
-      cdp.send("Page.stopScreencast").catch(ignore);
     }
     this.link = link;
+    this.cast(false);
     if (!link) return;
     cdp.on("Page.screencastFrame", this.onFrame);
-    cdp.send("Page.startScreencast", { format: "jpeg", quality: JPEG_QUALITY }).catch(ignore);
+    link.onDrawn = () => this.cast(true);
+    this.cast(true);
   }
 
   release(): Promise<unknown> {
@@ -42,9 +48,20 @@ export class Screen {
     return this.loan.restore();
   }
 
+  /** A start always brings a frame of the page as it is now. */
+  private cast(isOn: boolean): void {
+    const { cdp } = this.tab;
+    this.undrawn = 0;
+    if (isOn === this.isCasting) return;
+    this.isCasting = isOn;
+    if (isOn) cdp.send("Page.startScreencast", { format: "jpeg", quality: JPEG_QUALITY }).catch(ignore);
+    else cdp.send("Page.stopScreencast").catch(ignore);
+  }
+
   // Chrome skips frames while it waits for an answer, perhaps the last one. So it never waits: the link drops them.
   private readonly onFrame = ({ data, sessionId }: Protocol.Page.ScreencastFrameEvent): void => {
     this.tab.cdp.send("Page.screencastFrameAck", { sessionId }).catch(ignore);
     this.link?.offerFrame(data);
+    if (++this.undrawn > MOST_UNDRAWN) this.cast(false);
   };
 }

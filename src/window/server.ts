@@ -2,6 +2,7 @@ import viewerScript from "page-script:viewer";
 import { Hono } from "hono";
 import { messageOf, OrielError } from "../protocol/errors.ts";
 import { Link } from "./link.ts";
+import promptStyle from "./viewer/prompts.css" with { type: "text" };
 import viewerStyle from "./viewer/style.css" with { type: "text" };
 
 /** What a token, and then a secret, leads to. */
@@ -55,7 +56,7 @@ app.use(async (context, next) => {
 app.get("/oriel", (context) => {
   const nonce = randomWord();
   const secret = issue(secrets, context.get("destination"));
-  const page = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Oriel</title><link rel="icon" href="data:,"><style nonce="${nonce}">${viewerStyle}</style><body><script nonce="${nonce}">${viewerScript}.start("${secret}")</script>`;
+  const page = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Oriel</title><link rel="icon" href="data:,"><style nonce="${nonce}">${viewerStyle}${promptStyle}</style><body><script nonce="${nonce}">${viewerScript}.start("${secret}")</script>`;
   return context.html(page, 200, {
     "cache-control": "no-store",
     "referrer-policy": "no-referrer",

@@ -246,6 +246,7 @@ export class TabWindow implements Destination, LinkOwner {
   /** Brings every tab into line with the viewer: held, at its size, and the top one streaming. */
   private arrange(): void {
     const { link, isNoteOnly } = this;
+    // From the bottom up, so that the top one takes the link last.
     for (const tab of this.stack) {
       const isHeld = link !== undefined || this.request !== undefined || isNoteOnly;
       setHeld(tab, isHeld);

@@ -203,6 +203,11 @@ describe("the gate", () => {
     socket.send(JSON.stringify({ type: "drawn" }));
     await afterManyFrames();
     expect(frames).toBe(3);
+    // Once it draws again, the stream goes on.
+    await eventually(() => {
+      socket.send(JSON.stringify({ type: "drawn" }));
+      return frames > 30;
+    });
     socket.close();
   });
 });

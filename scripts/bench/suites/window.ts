@@ -6,7 +6,7 @@ const WATCH_MS = 3000;
 const TICK_MS = 10;
 
 // These run in the viewer, whose canvas fires "frame" as it takes each one.
-const NEXT_FRAME = `new Promise((drawn) => page.addEventListener("frame", () => drawn(Date.now()), { once: true }))`;
+const NEXT_FRAME = `new Promise((drawn) => page.addEventListener("frame", () => page.width === innerWidth && drawn(Date.now())))`;
 const KEY_TO_PIXELS = `new Promise((seen) => {
   const pixel = () => {
     const copy = new OffscreenCanvas(1, 1).getContext("2d");
@@ -42,7 +42,8 @@ export default async function window(bench: Bench): Promise<void> {
   const lamp = `<div id=lamp style="position:fixed;top:0;left:0;width:40px;height:40px;background:#000;z-index:9"></div>
     <script>let on; onkeydown = () => lamp.style.background = (on = !on) ? "#fff" : "#000"</script>`;
   await oriel("open", server.page(shopPage() + lamp));
-  const viewer = await (await bench.playwright()).newPage({ viewport: { width: 1280, height: 776 } });
+  // Not the size of the agent's viewport, so that each `show` lays the page out anew.
+  const viewer = await (await bench.playwright()).newPage({ viewport: { width: 1300, height: 776 } });
   await viewer.goto((await json("show", "--print-url")).url);
   await viewer.waitForSelector("#done");
 
@@ -74,7 +75,7 @@ export default async function window(bench: Bench): Promise<void> {
   await timed(NEXT_FRAME, () => oriel("show"));
   const frames: number = await viewer.evaluate(SCROLL);
   if ((await json("eval", "scrollY")).result < 1000) throw new Error("the page did not scroll");
-  row("Scrolling the large page, 1280×720", `${((frames * 1000) / WATCH_MS).toFixed(0)} frames a second`, "30");
+  row("Scrolling the large page, 1300×720", `${((frames * 1000) / WATCH_MS).toFixed(0)} frames a second`, "30");
 
   const { pid } = await json("daemon", "status");
   const daemon = async (file: string, pattern: RegExp): Promise<number[]> =>

@@ -72,7 +72,8 @@ class Viewer {
     this.drawn = this.drawn.then(async () => {
       const bitmap = await decoded;
       if (bitmap && this.state) {
-        Object.assign(this.canvas, { width: bitmap.width, height: bitmap.height });
+        const { width, height } = bitmap;
+        if (width !== this.canvas.width || height !== this.canvas.height) Object.assign(this.canvas, { width, height });
         this.canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
         this.canvas.dispatchEvent(new Event("frame"));
       }
