@@ -92,8 +92,8 @@ async function appear(window: TabWindow, env: Environment, mint: () => string): 
   window.desktopWindow?.raise();
   if (window.link) return window.desktopWindow ? "window" : window.parksViewer ? "open viewer" : "default browser";
   if (!hasDesktop(env)) {
-    const link = parked.get(session);
-    parked.delete(session);
+    const link = parked.get(session.name);
+    parked.delete(session.name);
     if (link) window.connect(link);
     return link ? "open viewer" : "address";
   }

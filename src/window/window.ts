@@ -1,5 +1,4 @@
 import { Notifier } from "../browser/notifier.ts";
-import type { Session } from "../browser/session.ts";
 import type { Tab } from "../browser/tab.ts";
 import { hasCode, ignore, messageOf } from "../protocol/errors.ts";
 import { Attendant } from "./attendant.ts";
@@ -28,7 +27,7 @@ export interface WindowSettings {
 const GESTURE_MS = 5000;
 
 /** Viewers that were opened from a printed address. They stay, and get their session's next hand-off. */
-export const parked = new Map<Session, Link>();
+export const parked = new Map<string, Link>();
 
 /** One tab in front of a person, with the popups that it has opened on top. */
 export class TabWindow implements Destination, LinkOwner {
@@ -203,9 +202,9 @@ export class TabWindow implements Destination, LinkOwner {
       link.close();
       return;
     }
-    parked.get(tab.session)?.close();
-    parked.set(tab.session, link);
-    link.owner = { receive: ignore, disconnected: () => parked.delete(tab.session) };
+    parked.get(tab.session.name)?.close();
+    parked.set(tab.session.name, link);
+    link.owner = { receive: ignore, disconnected: () => parked.delete(tab.session.name) };
   }
 
   private run(line: string): void {
