@@ -49,6 +49,7 @@ export async function compile({
       BUILD_VERSION: JSON.stringify(version),
       BUILD_RELEASE_URL: JSON.stringify(releaseUrl),
       BUILD_TIME: String(Date.now()),
+      BUILD_WORKFLOW_API: JSON.stringify(await Bun.file(`${ROOT}/src/workflow/api.ts`).text()),
       BUILD_LOCAL_WORDS: JSON.stringify(localWords()),
     },
     compile: {

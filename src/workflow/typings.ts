@@ -2,7 +2,6 @@ import type { Command } from "../dispatch/command.ts";
 import { type Field, fieldsOf } from "../dispatch/fields.ts";
 import { perCommandFlags } from "../dispatch/globals.ts";
 import type { Registry } from "../dispatch/registry.ts";
-import { apiSource } from "./api-source.ts" with { type: "macro" };
 import { methodName, pageCommands } from "./methods.ts";
 
 const NOT_FOR_PAGES = ["session", "json"];
@@ -46,7 +45,7 @@ export function typings(registry: Registry): string {
   const flags = fieldsOf(perCommandFlags).filter(({ key }) => !NOT_FOR_PAGES.includes(key));
   return `// Written by \`oriel workflow types\`, version ${BUILD_VERSION}.
 declare module "oriel" {
-${apiSource().replace(/^\/\/.*\n/, "")}
+${BUILD_WORKFLOW_API.replace(/^\/\/.*\n/, "")}
 export type Word = string | number;
 
 /** A command's \`data\`, as \`--json\` prints it. */
