@@ -19,7 +19,7 @@ import { recordScript } from "./script.ts";
 /** They change nothing, yet a replay needs them. */
 const CHECKS = /^(?:wait|expect|verify)$/;
 /** They act on Oriel rather than on a page, or run other commands, which are recorded themselves. */
-const NOT_REPLAYED = /^(?:record \w+|batch|show|hide|ask|tab|connect|session.*)$/;
+const NOT_REPLAYED = /^(?:record \w+|batch|show|hide|ask|tab|connect|get cdp-url|session.*)$/;
 const KEPT_FLAGS = ["force", "timeout", "settle"] as const;
 const REF = /^(?:@|ref=)?e\d+$/;
 

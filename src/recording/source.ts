@@ -74,6 +74,7 @@ function intoSteps(entries: Entry[]): Entry[][] {
 function titleOf(step: Entry[]): string {
   const { command, params } = step.at(-1) as Entry;
   if (command.makesTab) return `open ${URL.parse(String(params.url))?.pathname}`;
+  if (command.name === "press") return `press ${params.key}`;
   const titled = step.filter(({ title }) => title);
   const clicked = titled.findLast((entry) => entry.command.name === "click");
   const main = clicked ?? titled.at(-1);
