@@ -19,7 +19,7 @@ import { recordScript } from "./script.ts";
 /** They change nothing, yet a replay needs them. */
 const CHECKS = /^(?:wait|expect|verify)$/;
 /** They act on Oriel rather than on a page, or run other commands, which are recorded themselves. */
-const NOT_REPLAYED = /^(?:record \w+|batch|show|hide|ask|tab|connect|get cdp-url|session.*)$/;
+const NOT_REPLAYED = /^(?:record \w+|batch|show|hide|ask|tab|browse|search|get cdp-url|webmcp cancel)$/;
 const KEPT_FLAGS = ["force", "timeout", "settle"] as const;
 const REF = /^(?:@|ref=)?e\d+$/;
 
@@ -78,7 +78,7 @@ export async function recordCommand(recording: Recording, call: Call, next: () =
   await sightings?.lookAhead(call).catch(ignore);
 
   const sendsInput = command.effect === "acts" && command.timeout !== "person";
-  const driven = tab && sendsInput ? recording.driven(tab) : { count: 0 };
+  const driven = session && sendsInput ? recording.driven(call.tab ?? session) : { count: 0 };
   const lengthBefore = recording.entries.length;
   driven.count++;
   let data: Params;

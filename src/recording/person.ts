@@ -34,7 +34,9 @@ export function watchPerson(recording: Recording, { cdp, type, tab }: Target): P
 function watchTab(recording: Recording, tab: Tab): void {
   const { cdp, frames } = tab;
   const isPerson = (): boolean =>
-    tab.id !== "" && recording.driven(tab).count === 0 && recording.entries.length < MOST_ENTRIES;
+    tab.id !== "" &&
+    recording.driven(tab).count + recording.driven(tab.session).count === 0 &&
+    recording.entries.length < MOST_ENTRIES;
   const onMessage = (message: PageMessage, frame: Frame): void => {
     if (message.type === "gesture" && isPerson()) addGesture(recording, frame, message as PageMessage & Gesture);
   };

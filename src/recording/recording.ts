@@ -1,4 +1,5 @@
 import { stateFor } from "../browser/feature.ts";
+import type { Session } from "../browser/session.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Registry } from "../dispatch/registry.ts";
 import type { Params } from "../protocol/messages.ts";
@@ -9,8 +10,8 @@ export const MOST_ENTRIES = 10_000;
 /** What has been done in a session since `record start`. */
 export class Recording {
   readonly entries: Entry[] = [];
-  /** How many commands are sending input to a tab. Any other input there is a person's. */
-  readonly driven = stateFor((_: Tab) => ({ count: 0 }));
+  /** How many commands are acting on a tab, or on a whole session. Any other input is a person's. */
+  readonly driven = stateFor((_: Tab | Session) => ({ count: 0 }));
   /** Undoes the hooks in the session's targets. */
   readonly cleanUps: (() => unknown)[] = [];
   private readonly pages = new Map<Tab, PageName>();

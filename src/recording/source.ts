@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
 import { fieldsOf } from "../dispatch/fields.ts";
 import { nameArguments } from "../dispatch/values.ts";
 import type { Params } from "../protocol/messages.ts";
@@ -20,8 +21,11 @@ const TAKEN_NAMES = new Set(
 export function writeWorkflow(name: string, entries: Entry[], cwd: string): { source: string; secrets: string[] } {
   const firstUrl = entries.find(({ command, params }) => command.makesTab && /^http/.test(String(params.url)));
   const literals = new Literals(URL.parse(String(firstUrl?.params.url))?.origin);
-  for (const value of entries.flatMap(({ params }) => Object.values(params)))
+  for (const value of entries.flatMap(({ params }) => Object.values(params))) {
     if (value instanceof Secret) literals.declare(value);
+    const password = typeof value === "string" && URL.parse(value)?.password;
+    if (password) literals.declare(new Secret("urlPassword", percentDecoded(password)));
+  }
 
   const variables = new Map<PageName, string>();
   const body: string[] = [];
