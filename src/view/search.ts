@@ -15,7 +15,7 @@ export function plainLine(line: string): string {
       .filter(Boolean)
       .join(" ");
   });
-  return text.replace(/(^|\s)\\(?=\S)|\\(?=[[|])/g, "$1");
+  return text.replace(/~~(.+?)~~/g, "$1").replace(/(^|\s)\\(?=\S)|\\(?=[[|])/g, "$1");
 }
 
 /** Each line that has the words, in any case, with its context. The results still hold tokens. */

@@ -3,13 +3,15 @@ import { quote } from "../../protocol/wording.ts";
 import { cleanCode, cleanText, escapeLineStart } from "./escape.ts";
 import { accessibleName } from "./names.ts";
 import type { Output } from "./output.ts";
+import { Columns, Numbering } from "./positions.ts";
+import { jointBetween } from "./typography.ts";
 import type { Flow, Writer } from "./walk.ts";
 
 /** Past this, things that sit side by side go on a new line, so that folds and diffs have a place to cut. */
 const LONG_LINE = 600;
 const CELL_ROLES = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
 const ANNOUNCED_ROLES = new Set(["alert", "status"]);
-const BULLET = "- ";
+const STRIKE = "~~";
 
 /** The default view: text and controls in reading order, in something close to Markdown. */
 export class LineWriter implements Writer {
@@ -19,14 +21,20 @@ export class LineWriter implements Writer {
   /** Whether the line so far starts with the page's own text, which then may need escaping. */
   private startsWithText = false;
   /** Marks for the lines within each open heading, list item or live region. */
-  private readonly prefixes: { element: Element; mark: string }[] = [];
+  private readonly prefixes: { element: Element; mark: string; isItem: boolean }[] = [];
+  private readonly columns = new Columns();
+  private readonly numbering = new Numbering();
+  /** The element whose text the line ends with, if it ends with text. */
+  private lastTextOwner?: Element;
+  private lastCharacter = "";
+  private endsStruck = false;
   private cellDepth = 0;
   private pendingCells = 0;
   private isRow = false;
 
   constructor(private readonly output: Output) {}
 
-  text(text: string, owner: Element, keepsLines: boolean): void {
+  text(text: string, owner: Element, keepsLines: boolean, isStruck: boolean): void {
     if (keepsLines && this.cellDepth === 0) {
       text.split("\n").forEach((part, index) => {
         if (index > 0) this.endLine();
@@ -38,7 +46,19 @@ export class LineWriter implements Writer {
     const trimmed = clean.trim();
     if (clean.startsWith(" ")) this.needsSpace = true;
     if (!trimmed) return;
-    this.append(this.cellDepth > 0 ? trimmed.replaceAll("|", "\\|") : trimmed, owner, true);
+    let part = this.cellDepth > 0 ? trimmed.replaceAll("|", "\\|") : trimmed;
+    const previous = this.pendingCells === 0 ? this.lastTextOwner : undefined;
+    if (isStruck) {
+      const continues = previous !== undefined && this.endsStruck;
+      if (continues) this.line = this.line.slice(0, -STRIKE.length);
+      part = `${continues ? "" : STRIKE}${part}${STRIKE}`;
+    } else if (previous && previous !== owner && !this.needsSpace) {
+      part = jointBetween(this.lastCharacter, previous, part, owner) + part;
+    }
+    this.append(part, owner, true);
+    this.lastTextOwner = owner;
+    this.lastCharacter = part.slice(-1);
+    this.endsStruck = isStruck;
     this.needsSpace = clean.endsWith(" ");
   }
 
@@ -68,14 +88,15 @@ export class LineWriter implements Writer {
     if (role === undefined) return;
     if (CELL_ROLES.has(role)) {
       this.cellDepth++;
-      this.pendingCells++;
+      this.pendingCells += 1 + this.columns.skippedBefore(element);
     } else if (role === "dialog" || role === "alertdialog") {
       this.endLine();
       const name = accessibleName(element, role);
       this.output.add(name ? `${role} ${quote(name, 100)}:` : `${role}:`, element);
     } else if (this.cellDepth === 0) {
-      const mark = markFor(element, role, flow);
-      if (mark) this.prefixes.push({ element, mark });
+      const isItem = role === "listitem" && flow === "block";
+      const mark = isItem ? this.bulletOf(element) : markFor(element, role);
+      if (mark) this.prefixes.push({ element, mark, isItem });
     }
   }
 
@@ -93,7 +114,13 @@ export class LineWriter implements Writer {
     if (this.owner && this.line.trim()) this.output.add(this.finishedLine(), this.owner);
     this.line = "";
     this.owner = undefined;
+    this.lastTextOwner = undefined;
     this.isRow = false;
+  }
+
+  private bulletOf(item: Element): string {
+    const number = this.numbering.numberOf(item);
+    return number === undefined ? "- " : `${number}. `;
   }
 
   private finishedLine(): string {
@@ -101,10 +128,10 @@ export class LineWriter implements Writer {
     const body = this.isRow ? `${line} |` : this.startsWithText ? escapeLineStart(line) : line;
     let prefix = "";
     for (const entry of this.prefixes) {
-      if (entry.mark !== BULLET) prefix += entry.mark;
+      if (!entry.isItem) prefix += entry.mark;
       // An item gets one bullet, and none if it is only a link.
-      else if (entry === this.prefixes.at(-1) && !isOnlyTokens(body)) prefix += BULLET;
-      if (entry.mark === BULLET) entry.mark = "";
+      else if (entry === this.prefixes.at(-1) && !isOnlyTokens(body)) prefix += entry.mark;
+      if (entry.isItem) entry.mark = "";
     }
     return prefix + body;
   }
@@ -139,16 +166,16 @@ export class LineWriter implements Writer {
     }
     this.line += part;
     this.owner ??= owner;
+    this.lastTextOwner = undefined;
     this.needsSpace = false;
   }
 }
 
-function markFor(element: Element, role: string, flow: Flow): string | undefined {
+function markFor(element: Element, role: string): string | undefined {
   if (role === "heading") {
     const level = Number(element.getAttribute("aria-level") ?? element.localName[1]);
     return `${"#".repeat(level >= 1 && level <= 6 ? level : 2)} `;
   }
-  if (role === "listitem") return flow === "block" ? BULLET : undefined;
   return ANNOUNCED_ROLES.has(role) ? `${role}: ` : undefined;
 }
 

@@ -43,7 +43,9 @@ export function stateOf(element: Element, role: string): string {
     element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type) && `type=${element.type}`,
     valueState(element, role),
     { true: "checked", false: "", mixed: "mixed", undefined: "" }[`${checkedStateOf(element)}`],
-    element.localName === "summary" && (element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed"),
+    element.localName === "summary" &&
+      !element.hasAttribute("aria-expanded") &&
+      (element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed"),
     ...(hasAria ? ariaStates(element) : []),
     isDisabled(element) && "disabled",
     isReadOnly(element) && "readonly",

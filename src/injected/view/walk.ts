@@ -4,16 +4,18 @@ import { noticeHost } from "../core/shadow-probe.ts";
 import { state } from "../core/state.ts";
 import { isClickableWith, isScroller } from "./clickables.ts";
 import { contentOf } from "./content.ts";
+import { ICON_TAGS, isGauge, isGraphic, nameOfGraphic, nameOfIcon } from "./graphics.ts";
 import { accessibleName } from "./names.ts";
 import { isControlRole, isFieldRole, OPAQUE_TAGS, roleOf, roleOfUnmarked } from "./roles.ts";
 import { clickableRole, tokenFor, wrapsContent } from "./tokens.ts";
+import { isStruckPrice, STRIKING_TAGS } from "./typography.ts";
 
 /** How an element sits in its line: within the text, beside its siblings, or on lines of its own. */
 export type Flow = "inline" | "beside" | "block";
 
 /** Turns a walk into one form of the view. `owner` is the element that says where on the page the thing is. */
 export interface Writer {
-  text(text: string, owner: Element, keepsLines: boolean): void;
+  text(text: string, owner: Element, keepsLines: boolean, isStruck: boolean): void;
   token(token: string, owner: Element): void;
   image(name: string, owner: Element): void;
   frame(frame: Element): void;
@@ -33,6 +35,7 @@ interface Inherited {
   /** Text here is already told by a control's name, or cannot be seen. */
   isMuted: boolean;
   isTransparent: boolean;
+  isStruck: boolean;
 }
 
 const NO_NODES: Node[] = [];
@@ -75,9 +78,11 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
         const { data } = child;
         isEmpty &&= data.trim() === "";
         if (data.includes("\n") || data.includes("  ")) keepsLines ??= style.whiteSpaceCollapse !== "collapse";
-        if (showsText) writer.text(data, element, keepsLines === true);
+        if (showsText) writer.text(data, element, keepsLines === true, own.isStruck || isStruckPrice(data, element));
       }
     }
+    if (isEmpty && showsText && ICON_TAGS.has(tag) && !isGauge(element.role ?? undefined))
+      showImage(nameOfIcon(element), element);
     if (!shadow && (isEmpty || tag.includes("-"))) noticeHost(element, tag);
   };
 
@@ -96,6 +101,7 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
       isHidden: false,
       isMuted: parent.isMuted,
       isTransparent: parent.isTransparent,
+      isStruck: parent.isStruck || STRIKING_TAGS.has(tag),
     };
     if (!element.checkVisibility(parent.isTransparent ? IF_VISIBLE : IF_VISIBLE_AND_OPAQUE)) {
       if (display !== "contents" && !element.checkVisibility()) return;
@@ -126,8 +132,10 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
     } else if (wraps) {
       if (tag === "label" && !own.isHidden) visitLabel(element as HTMLLabelElement, own);
       if (display === "flex" || display === "inline-flex") own.laysOutInRow = style.flexDirection.startsWith("row");
-      if (role === "img" || tag === "svg") visitImage(element, own);
-      if (role !== "img") visitChildren(element, tag, style, own);
+      const isOnePiece = isGraphic(tag, role) && !(tag === "canvas" && element.firstElementChild);
+      if ((isOnePiece || tag === "svg" || isGauge(role)) && !own.isHidden && !own.isMuted)
+        showImage(nameOfGraphic(element, tag, role), element);
+      if (!isOnePiece) visitChildren(element, tag, style, own);
     }
     if (hasEdges) writer.leave(element, structure, flow);
   };
@@ -144,9 +152,8 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
     own.isMuted ||= accessibleName(control, role).includes(contentOf(label).text);
   };
 
-  const visitImage = (image: Element, own: Inherited): void => {
-    const name = own.isHidden || own.isMuted ? "" : (image.getAttribute("alt") ?? image.getAttribute("aria-label"));
-    if (name) writer.image(name, image);
+  const showImage = (name: string, image: Element): void => {
+    if (name.trim()) writer.image(name, image);
   };
 
   const fieldLabels = labelsOfFields(root);
@@ -159,6 +166,7 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
     isHidden: false,
     isMuted: false,
     isTransparent: false,
+    isStruck: false,
   });
   return { sawShadowRoot };
 }
@@ -209,9 +217,14 @@ function markTransparent(element: Element, own: Inherited): void {
   own.isMuted ||= isInViewport(element) && !element.getAnimations().some(({ playState }) => playState === "running");
 }
 
-/** A closed accordion: clipped to no height, with nothing positioned that would escape the clip. */
+/** A closed accordion or side panel: clipped to no height or width, with nothing positioned that would escape the clip. */
 function isCollapsed(element: Element): boolean {
-  if (element.clientHeight > 0 || element === document.body || element === document.documentElement) return false;
+  if (
+    (element.clientHeight > 0 && element.clientWidth > 0) ||
+    element === document.body ||
+    element === document.documentElement
+  )
+    return false;
   if (isControlRole(roleOf(element))) return false;
   const first = element.firstElementChild;
   return !first || !/absolute|fixed/.test(getComputedStyle(first).position);

@@ -1,0 +1,56 @@
+import { expect, test } from "bun:test";
+import { unnumbered, useOriel } from "../support/oriel.ts";
+
+const oriel = useOriel();
+
+async function view(html) {
+  await oriel.open(html, "-q");
+  return unnumbered(await oriel("snapshot")).split("\n");
+}
+
+test("struck text is marked, and is still found by its words", async () => {
+  expect(
+    await view(
+      `<p>Was <del><b>$</b>30 each</del> now $20</p><p><span style="text-decoration:line-through">€9</span> €7</p>`,
+    ),
+  ).toEqual(["Was ~~$30 each~~ now $20", "~~€9~~ €7"]);
+  expect(await oriel("find", "Was $30 each now")).toContain("~~$30 each~~");
+});
+
+test("texts that are set apart do not run together", async () => {
+  expect(
+    await view(`<p>10<sup>2</sup> on the 1<sup>st</sup></p><p><span>3</span><span style="margin-left:8px">4</span></p>
+      <p>un<b>break</b><mark style="padding:4px">able</mark></p>`),
+  ).toEqual(["10^2 on the 1st", "3 4", "unbreakable"]);
+});
+
+test("values stay in their columns beside cells that span", async () => {
+  expect(
+    await view(`<table><tr><th>A<th>B<th>C<tr><td>a<td rowspan=2>b<td>c<tr><td>d<td>e<tr><td colspan=2>f<td>g
+      <tr><td rowspan=2>h<td>i<td>j<tr><td>k<td>l<tr><td colspan=3>m</table>`),
+  ).toEqual(["| A | B | C |", "| a | b | c |", "| d | | e |", "| f | | g |", "| h | i | j |", "| | k | l |", "| m |"]);
+});
+
+test("a numbered list has the numbers that it shows", async () => {
+  expect(
+    await view(`<ol start=3><li>c<ul><li>in</ul><li value=7>g<li>h</ol><ol reversed><li>y<li>z</ol>
+      <ol style="list-style:none"><li>plain</ol>`),
+  ).toEqual(["3. c", "- in", "7. g", "8. h", "2. y", "1. z", "- plain"]);
+});
+
+test("gauges, charts, labelled icons and words from a style sheet are told", async () => {
+  expect(
+    await view(`<style>.out::after{content:"Sold out"} .glyph::before{content:"\\f101"}</style>
+      <p><progress value=3 max=10>old</progress> <meter value=.6></meter> <progress></progress></p>
+      <div role=progressbar aria-label=Upload aria-valuenow=45 style="height:4px"></div>
+      <p><svg width=9 height=9><title>Included</title></svg> <canvas aria-label=Sales></canvas></p>
+      <p><i title=Verified></i> <span class=out></span> <i class=glyph></i></p>`),
+  ).toEqual(["![progressbar 30%] ![meter 60%]", "![Upload 45%]", "![Included] ![Sales]", "![Verified] ![Sold out]"]);
+});
+
+test("a panel of no width is closed, and a state is told once", async () => {
+  expect(
+    await view(`<div style="width:0;overflow:hidden"><button>Away</button></div>
+      <details><summary aria-expanded=false>More</summary></details>`),
+  ).toEqual(['[button "More" collapsed]']);
+});
