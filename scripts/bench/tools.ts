@@ -63,7 +63,7 @@ function readProcess(pid: string, file: string): string {
 }
 
 /** The processes that were started with this home, and their descendants, as Chrome overwrites its environment. */
-function processesOf(home: string): string[] {
+export function processesOf(home: string): string[] {
   const all = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
   const parents = new Map(all.map((pid) => [pid, /\) \S (\d+)/.exec(readProcess(pid, "stat"))?.[1]]));
   const own = new Set(all.filter((pid) => readProcess(pid, "environ").split("\0").includes(`HOME=${home}`)));
