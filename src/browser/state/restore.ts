@@ -90,19 +90,20 @@ async function load(tab: Tab, saved: SavedTab, isLeaving: boolean): Promise<stri
   const { id, url, wasPosted } = saved;
   const failure = (cause: string): string => `${id} ${shortAddress(url)}: ${cause}`;
   await refillSessionStorage(tab, saved);
+  if (!wasPosted) reopening.set(tab, url);
   if (isLeaving || url === "about:blank") return undefined;
   if (wasPosted) return failure("it came from a POST, which was not sent again. The tab is blank");
 
   const { loading } = tab;
   const page = briefPage(tab, LOAD_MS);
   const activity = new Activity(page);
-  reopening.set(tab, url);
   try {
     aboutToOpen(url);
     const { errorText } = await page.send("Page.navigate", { url });
-    if (errorText && !errorText.includes("HTTP_RESPONSE_CODE_FAILURE"))
-      return failure(`${errorText}. \`oriel reload\` tries again`);
+    // It gave a download, or no content, and so there is no document to wait for.
+    if (errorText?.includes("ABORTED")) return failure("it gives no page to show");
     await page.until(() => activity.hasNavigated && loading.isParsed && loading.pendingUrl === undefined);
+    if (loading.failure) return failure(`${loading.failure}. \`oriel reload\` tries again`);
     await activity.settle();
     const hasMoved = tab.url.split("#")[0] !== url.split("#")[0];
     return hasMoved ? failure(`it now leads to ${shortAddress(tab.url)}`) : undefined;

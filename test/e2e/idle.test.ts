@@ -1,0 +1,58 @@
+import { afterAll, describe, expect, test } from "bun:test";
+import { eventually, useOriel } from "../support/oriel.ts";
+import { openSocket } from "../support/socket.ts";
+
+describe("an idle tab", () => {
+  const oriel = useOriel({
+    env: { ORIEL_FREEZE_TIMEOUT: "400", ORIEL_ARGS: "--host-resolver-rules=MAP app.test 127.0.0.1" },
+  });
+  const { server } = oriel;
+  const sockets = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: (request, self) => void self.upgrade(request),
+    websocket: { message() {} },
+  });
+  afterAll(() => sockets.stop(true));
+  server.route("/never", () => new Promise(() => {}));
+
+  const page = (name, script = "") =>
+    server.page(`<input><p></p><script>${script}
+      document.addEventListener("freeze", () => navigator.sendBeacon("/froze-${name}"));
+      document.addEventListener("resume", async () => { document.querySelector("p").textContent = await (await fetch("/news")).text(); });
+    </script>`);
+  const away = (url) => url.replace("127.0.0.1", "app.test");
+  server.route("/news", () => Bun.sleep(100).then(() => new Response("Fresh news")));
+
+  test("is frozen, unless it is on loopback or connected, and wakes whole", async () => {
+    await oriel("open", page("local"), "--tab", "local");
+    await oriel("open", away(page("socket", `new WebSocket("ws://app.test:${sockets.port}");`)), "--tab", "socket");
+    await oriel("open", away(page("request", 'fetch("/never");')), "--tab", "request", "--settle", "0");
+    await oriel("open", away(page("plain")));
+    await oriel("fill", "input", "typed");
+    const times = server.hits("/froze-plain").length;
+    await eventually(() => server.hits("/froze-plain").length > times);
+
+    expect(await oriel("snapshot")).toMatch(/"typed"[\s\S]*Fresh news/);
+    const running =
+      "new Promise((resolve) => setTimeout(() => requestAnimationFrame(() => resolve(document.visibilityState)), 900))";
+    expect(await oriel.read(running)).toBe("visible");
+    expect(server.log.filter(({ path }) => /^\/froze-(?!plain)/.test(path))).toEqual([]);
+  });
+});
+
+describe("a hundred sessions", () => {
+  const oriel = useOriel();
+
+  test("work at once, each with its own cookies", async () => {
+    using socket = await openSocket(oriel);
+    const url = oriel.server.page('<script>document.cookie = "n" + location.search.slice(1) + "=1"</script>');
+    const numbers = Array.from({ length: 100 }, (_, index) => index);
+    const all = (method, params) =>
+      Promise.all(numbers.map((n) => socket.request(method, { session: `s${n}`, timeout: 120_000, ...params(n) })));
+    expect((await all("open", (n) => ({ url: `${url}?${n}` }))).filter(({ error }) => error)).toEqual([]);
+    const cookies = await all("eval", () => ({ js: "location.search + document.cookie" }));
+    expect(cookies.map(({ result }) => result.result).sort()).toEqual(numbers.map((n) => `?${n}n${n}=1`).sort());
+    expect((await oriel.json("close", "--all")).closed).toHaveLength(101);
+  }, 240_000);
+});
