@@ -5,6 +5,7 @@ import type { Environment } from "../protocol/messages.ts";
 import { Browser } from "./browser.ts";
 import type { Feature } from "./feature.ts";
 import { launchKey } from "./process/spawn.ts";
+import { Queue } from "./queue.ts";
 import { type Lease, leaseRunning } from "./remote.ts";
 import { Session } from "./session.ts";
 
@@ -35,6 +36,9 @@ export interface Berth {
 /** Finds each session a browser: one shared by all that agree on its flags, one of its own, or one elsewhere. */
 export class Pool {
   private readonly shared = new Map<string, Shared>();
+  /** A hundred tabs that start together would all miss their deadlines. */
+  private readonly lanes = Array.from({ length: navigator.hardwareConcurrency * 2 }, () => new Queue());
+  private created = 0;
 
   constructor(private readonly features: Feature[]) {}
 
@@ -92,12 +96,17 @@ export class Pool {
     if (spare) shared.spare = undefined;
     try {
       const warm = await spare;
-      const session = warm ?? (await Session.create(await shared.browser, this.features, options));
+      const session = warm ?? (await this.createInTurn(await shared.browser, options));
       return { session, warmNext, release };
     } catch (error) {
       await release();
       throw error;
     }
+  }
+
+  private async createInTurn(browser: Browser, options: ContextOptions): Promise<Session> {
+    const leave = await this.lanes[this.created++ % this.lanes.length]?.enter();
+    return Session.create(browser, this.features, options).finally(leave);
   }
 
   private launch(key: string, flags: BrowserFlags, env: Environment): Shared {

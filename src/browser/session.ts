@@ -15,6 +15,8 @@ import { Tabs } from "./tabs.ts";
 import { Arrivals, type Arrived } from "./targets.ts";
 import type { World } from "./world.ts";
 
+const NEW_PAGE_ANSWER_MS = 60_000;
+const OPEN_PAGE_ANSWER_MS = 3000;
 const TIDY_MS = 2000;
 const TARGET_ID = /^[\dA-F]{32}$/;
 
@@ -117,10 +119,16 @@ export class Session {
     return this.toTab(await this.arrivals.create({ newWindow: true }));
   }
 
-  async toTab({ cdp, info }: Arrived): Promise<Tab> {
+  /** A page that is open already. Nothing if it has gone, or cannot answer: crashed, hung or under a dialog. */
+  async attachTab(targetId: string): Promise<Tab | undefined> {
+    const page = await this.arrivals.attach(targetId).catch(ignore);
+    return page && this.toTab(page, OPEN_PAGE_ANSWER_MS).catch(() => void this.browser.letGo(page.cdp));
+  }
+
+  private async toTab({ cdp, info }: Arrived, ms = NEW_PAGE_ANSWER_MS): Promise<Tab> {
     const tab = new Tab(this, cdp, info.targetId);
-    await tab.ready;
-    return tab;
+    if (await within(ms, tab.ready)) return tab;
+    throw new OrielError("timeout", "a new tab did not answer. `oriel daemon stop` restarts the browser.");
   }
 
   /** Registers a new target and applies the session's settings to it. The caller then resumes it. */
@@ -151,9 +159,12 @@ export class Session {
 
   /** One of the person's own tabs, which a command has named. */
   private async takeOver(targetId: string): Promise<Tab> {
-    const page = await this.arrivals.attach(targetId).catch(ignore);
-    if (!page) throw this.tabs.missing(targetId);
-    const tab = await this.toTab(page);
+    const tab = await this.attachTab(targetId);
+    if (!tab)
+      throw new OrielError(
+        "no_such_tab",
+        `tab ${targetId} has closed, or does not answer. \`oriel connect\` lists the browser's tabs.`,
+      );
     this.tabs.add(tab);
     return tab;
   }

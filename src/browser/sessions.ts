@@ -1,5 +1,6 @@
 import { fieldsOf, labelOf } from "../dispatch/fields.ts";
 import { type BrowserFlags, browserFlags, type Globals, pickFlags, sessionFlags } from "../dispatch/globals.ts";
+import { within } from "../protocol/deadline.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
 import type { Environment } from "../protocol/messages.ts";
 import { type Counters, SavedSession, type SavedTab, type SessionRecord } from "../store/saved-session.ts";
@@ -22,6 +23,8 @@ export interface Use {
 
 /** The flags that say whose logins a session has. A saved session may come back with any others changed. */
 const IDENTIFYING_FLAGS = ["profile", "cdp", "provider"];
+/** A command's own deadline leaves out the start of its session. */
+const START_MS = 120_000;
 const SWEEP_AFTER_MS = 2000;
 const SWEEP_EVERY_MS = 3_600_000;
 
@@ -133,16 +136,21 @@ export class Sessions {
       if (tabs > 0) session.tabs.carryOnFrom(tabs, record === undefined || lost !== undefined);
       if (record) this.recallSettings(session, record);
       else session.note(`started session ${name}`);
-      await session.start(name, launch, flags);
-      // Before any page loads, so that new flags hold for it, or are refused.
-      await (record ? session.applyFlags(pickFlags(sessionFlags, wanted)) : loadStateFlags(session, flags));
-      if (lost) session.note(`the browser exited. Session ${name} is ephemeral, so only its settings are back`);
-      else if (record) {
-        const isAddressed = ({ id, label, isActive }: SavedTab): boolean =>
-          globals.tab === undefined ? isActive : globals.tab === id || globals.tab === label;
-        const origins = await saved.readOrigins();
-        await restoreSession(session, { record, origins }, (tab) => use.leavesPage === true && isAddressed(tab));
-      }
+      const fill = async (): Promise<true> => {
+        await session.start(name, launch, flags);
+        // Before any page loads, so that new flags hold for it, or are refused.
+        await (record ? session.applyFlags(pickFlags(sessionFlags, wanted)) : loadStateFlags(session, flags));
+        if (lost) session.note(`the browser exited. Session ${name} is ephemeral, so only its settings are back`);
+        else if (record) {
+          const isAddressed = ({ id, label, isActive }: SavedTab): boolean =>
+            globals.tab === undefined ? isActive : globals.tab === id || globals.tab === label;
+          const origins = await saved.readOrigins();
+          await restoreSession(session, { record, origins }, (tab) => use.leavesPage === true && isAddressed(tab));
+        }
+        return true;
+      };
+      if (!(await within(START_MS, fill())))
+        throw new OrielError("timeout", "the browser did not answer while the session started.");
     } catch (error) {
       await berth?.session.abandon();
       await berth?.release();

@@ -90,6 +90,22 @@ describe("a person's own browser", () => {
     expect((await addresses()).sort()).toEqual(before.sort());
   });
 
+  test("gets a new tab in place of one that crashed while the daemon was away", async () => {
+    const page = server.page("<title>Again</title>");
+    await oriel("open", page, "--cdp", port);
+    await oriel("daemon", "stop");
+    const doomed = await person.contexts()[0].newCDPSession(
+      person
+        .contexts()[0]
+        .pages()
+        .find((each) => each.url() === page),
+    );
+    const crashed = new Promise((resolve) => doomed.once("Inspector.targetCrashed", resolve));
+    doomed.send("Page.crash").catch(() => {});
+    await crashed;
+    expect(await oriel("get", "title")).toBe("Again");
+  });
+
   test("shows a page of many thousand elements, again and again", async () => {
     const rows = Array.from(
       { length: 6000 },

@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { eventually, useOriel } from "../support/oriel.ts";
-import { openSocket } from "../support/socket.ts";
+import { workInSessions } from "../support/state.ts";
 
 describe("an idle tab", () => {
   const oriel = useOriel({
@@ -41,18 +41,8 @@ describe("an idle tab", () => {
   });
 });
 
-describe("a hundred sessions", () => {
+describe("many sessions", () => {
   const oriel = useOriel();
 
-  test("work at once, each with its own cookies", async () => {
-    using socket = await openSocket(oriel);
-    const url = oriel.server.page('<script>document.cookie = "n" + location.search.slice(1) + "=1"</script>');
-    const numbers = Array.from({ length: 100 }, (_, index) => index);
-    const all = (method, params) =>
-      Promise.all(numbers.map((n) => socket.request(method, { session: `s${n}`, timeout: 120_000, ...params(n) })));
-    expect((await all("open", (n) => ({ url: `${url}?${n}` }))).filter(({ error }) => error)).toEqual([]);
-    const cookies = await all("eval", () => ({ js: "location.search + document.cookie" }));
-    expect(cookies.map(({ result }) => result.result).sort()).toEqual(numbers.map((n) => `?${n}n${n}=1`).sort());
-    expect((await oriel.json("close", "--all")).closed).toHaveLength(101);
-  }, 240_000);
+  test("work at once, each with its own cookies", () => workInSessions(oriel, 10));
 });

@@ -1,6 +1,8 @@
+import { expect } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { eventually, isAlive } from "./oriel.ts";
 import { html } from "./server.ts";
+import { openSocket } from "./socket.ts";
 
 export function filesUnder(folder) {
   if (!existsSync(folder)) return [];
@@ -79,4 +81,17 @@ export async function logIn(oriel, origin, token, ...flags) {
 export async function whoAmI(oriel, origin, ...flags) {
   await oriel("open", `${origin}/me`, ...flags);
   return JSON.parse(await oriel("--json", "eval", "await login", ...flags)).data.result;
+}
+
+/** Starts this many sessions at the same moment, and checks that none sees another's cookie. */
+export async function workInSessions(oriel, amount) {
+  using socket = await openSocket(oriel);
+  const url = oriel.server.page('<script>document.cookie = "n" + location.search.slice(1) + "=1"</script>');
+  const numbers = Array.from({ length: amount }, (_, index) => index);
+  const all = (method, params) =>
+    Promise.all(numbers.map((n) => socket.request(method, { session: `s${n}`, ...params(n) })));
+  expect((await all("open", (n) => ({ url: `${url}?${n}` }))).filter(({ error }) => error)).toEqual([]);
+  const cookies = await all("eval", () => ({ js: "location.search + document.cookie" }));
+  expect(cookies.map(({ result }) => result.result).sort()).toEqual(numbers.map((n) => `?${n}n${n}=1`).sort());
+  expect((await oriel.json("close", "--all")).closed).toHaveLength(amount + 1);
 }

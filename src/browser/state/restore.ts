@@ -72,8 +72,8 @@ interface Reopened {
 async function reopenTabs(session: Session, savedTabs: SavedTab[]): Promise<Reopened[]> {
   const unused = session.tabs.takeAll();
   const reopen = async (saved: SavedTab): Promise<Reopened> => {
-    const kept = session.isGuest ? await session.arrivals.attach(saved.targetId).catch(ignore) : undefined;
-    const tab = kept ? await session.toTab(kept) : (unused.pop() ?? (await session.newUnlistedTab()));
+    const kept = session.isGuest ? await session.attachTab(saved.targetId) : undefined;
+    const tab = kept ?? unused.pop() ?? (await session.newUnlistedTab());
     return { tab, saved, isAsItWas: kept !== undefined };
   };
   const tabs = await Promise.all(savedTabs.map(reopen));
