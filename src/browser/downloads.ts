@@ -55,8 +55,11 @@ export class Downloads {
     connection.on("Browser.downloadWillBegin", this.onBegin);
     connection.on("Browser.downloadProgress", this.onProgress);
     const browserContextId = this.session.contextId;
+    // The setting holds for a whole context, and a person's own downloads must go where they always do.
+    const version = this.session.isGuest ? await connection.send("Browser.getVersion") : undefined;
+    const hasPerson = version && !/Headless/.test(version.userAgent);
     await connection.send("Browser.setDownloadBehavior", {
-      behavior: "allowAndName",
+      behavior: hasPerson ? "default" : "allowAndName",
       browserContextId,
       downloadPath: this.remoteStaging ?? this.staging,
       eventsEnabled: true,
@@ -109,6 +112,7 @@ export class Downloads {
     guid,
     state,
     receivedBytes,
+    filePath,
   }: Protocol.Browser.DownloadProgressEvent): Promise<void> => {
     const download = this.byGuid.get(guid);
     if (!download) return;
@@ -116,8 +120,9 @@ export class Downloads {
     if (state === "inProgress") return;
     try {
       if (state === "canceled") throw new Error("the connection broke, or the server refused");
-      const staged = `${this.staging}/${guid}`;
-      if (this.remoteStaging) await fetchDownload(this.session, `${this.remoteStaging}/${guid}`, staged, receivedBytes);
+      const staged = (!this.remoteStaging && filePath) || `${this.staging}/${guid}`;
+      if (this.remoteStaging)
+        await fetchDownload(this.session, filePath ?? `${this.remoteStaging}/${guid}`, staged, receivedBytes);
       await this.save(download, staged);
     } catch (error) {
       download.failure = messageOf(error);

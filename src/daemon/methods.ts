@@ -7,6 +7,7 @@ import { fenceSchema } from "../policy/fence.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { dataWithNotes, failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import { asksForJson, toPrintout } from "../protocol/printout.ts";
+import { userConfig } from "../store/config.ts";
 import { holdSchema, holdSession } from "./holds.ts";
 import type { Tell } from "./server.ts";
 
@@ -43,7 +44,7 @@ export async function answerMethod(
     const request = parse(cliSchema, params);
     const outcome = await execute(() => parseArgv(request.argv, registry), request);
     if (outcome.error?.code === "needs_stdin") throw toError(outcome, outcome.error);
-    return toPrintout(outcome, asksForJson(request.argv, request.env));
+    return toPrintout(outcome, asksForJson(request.argv, { ORIEL_JSON: configuredJson(), ...request.env }));
   }
   if (method === "call") {
     const request = parse(callSchema, params);
@@ -55,6 +56,15 @@ export async function answerMethod(
   const outcome = await execute(() => parseMethod(method, named, registry), parse(callerSchema, { cwd }));
   if (outcome.error) throw toError(outcome, outcome.error);
   return dataWithNotes(outcome);
+}
+
+function configuredJson(): string | undefined {
+  try {
+    return String(userConfig().json);
+  } catch {
+    // The command has reported the broken file.
+    return undefined;
+  }
 }
 
 function toError(outcome: Outcome, { code, message }: NonNullable<Outcome["error"]>): OrielError {
