@@ -1,8 +1,8 @@
-// Fifty kills at seeded moments during work. Run it with `npm test -- ./scripts/proofs/kills.proof.ts`.
+// Fifty kills at seeded moments during work. Run it with `npm test -- ./test/proofs/kills.proof.ts`.
 
 import { expect, test } from "bun:test";
-import { killRepeatedly } from "../../test/support/kills.ts";
-import { useOriel } from "../../test/support/oriel.ts";
+import { killRepeatedly } from "../support/kills.ts";
+import { useOriel } from "../support/oriel.ts";
 
 const KILLS = 50;
 const TIMEOUT_MS = 900_000;
