@@ -69,7 +69,7 @@ export async function compareWithTab(page: Page, other: Page, options: CompareOp
       return found;
     }),
   );
-  return judge(page, { ...gathered, name: `the picture of ${other.tab.id}` }, options);
+  return judge(page, gathered, options);
 }
 
 /** A ref belongs to one tab, so the other is searched by the element's selector. */
@@ -81,7 +81,7 @@ async function findTwin(page: Page, other: Page, target: string, element: PageEl
   });
 }
 
-type Gathered = Omit<Comparison, "name" | "heatMap"> & { remarks: string[] };
+type Gathered = Omit<Comparison, "heatMap"> & { remarks: string[] };
 
 async function gather(held: Held[], expected: Strips, { ignore = [] }: CompareOptions): Promise<Gathered> {
   const { strips: actual, scale } = (held[0] as Held).picture;
@@ -113,11 +113,7 @@ async function boxesOf({ page, picture }: Held, target: string): Promise<Box[]> 
   return boxes.map((box) => inPicture(picture, box));
 }
 
-async function judge(
-  { deadline }: Page,
-  gathered: Gathered & { name: string },
-  { heatMap = false }: CompareOptions,
-): Promise<Compared> {
+async function judge({ deadline }: Page, gathered: Gathered, { heatMap = false }: CompareOptions): Promise<Compared> {
   const { actual, expected, remarks, ourTree, theirTree } = gathered;
   if (!heatMap && haveSameBytes(actual, expected))
     return { actual, expected, remarks, score: { matchPercent: 100, differingPixels: 0, regions: [], causes: [] } };

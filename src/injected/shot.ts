@@ -19,7 +19,10 @@ const undos: (() => void)[] = [];
 /** What has outlasted one wait is not waited for again. */
 const overdue = new WeakSet<object>();
 
+let restores = 0;
+
 export function restore(): void {
+  restores++;
   for (const undo of undos.splice(0).reverse()) undo();
 }
 
@@ -62,9 +65,12 @@ export async function wakeLazyContent(scope: Element = document.documentElement)
   const screens = new Set(
     waiting.map((each) => Math.floor((each.getBoundingClientRect().top + scrollY) / innerHeight)),
   );
+  const round = restores;
   for (const screen of screens) {
     scroll(window, scrollX, screen * innerHeight);
     await followScroll();
+    // The command ran out of time, and the page has been put back.
+    if (restores !== round) return;
   }
   for (const each of waiting) if (!(each instanceof HTMLImageElement) || each.complete) overdue.add(each);
   // Fixed and sticky bars belong at the top.

@@ -15,8 +15,8 @@ import { commonestChange, elementsUnder } from "./under.ts";
 export interface Comparison {
   actual: Strips;
   expected: Strips;
-  /** What errors call the expected picture. */
-  name: string;
+  /** What errors call the expected picture, if it is a file. */
+  name?: string;
   ignored: Box[];
   /** The picture's pixels for each CSS pixel. */
   scale: number;
@@ -43,7 +43,7 @@ export interface Score {
 /** An agent compares with the same reference again and again. */
 let lastExpected: { strips: Strips; image: Bitmap } | undefined;
 
-function decodeExpected(strips: Strips, name: string): Bitmap {
+function decodeExpected(strips: Strips, name?: string): Bitmap {
   if (isLarge(strips)) return decode(strips, name);
   if (!lastExpected || !haveSameBytes(lastExpected.strips, strips))
     lastExpected = { strips, image: decode(strips, name) };

@@ -8,6 +8,8 @@ export const [SAME, FAINT, PLAIN, IGNORED] = [0, 1, 2, 3];
 /** What became of each pixel that two images share. */
 export interface Mask extends Size {
   marks: Uint8Array;
+  /** The rows in which anything differs, from the top. */
+  rows: number[];
   differing: number;
   compared: number;
 }
@@ -34,19 +36,25 @@ export function comparePixels(actual: Bitmap, expected: Bitmap, ignored: Box[] =
       marks.fill(IGNORED, y * width + part.x, y * width + part.x + part.width);
   }
   const [ours, theirs] = [wordsOf(actual), wordsOf(expected)];
-  let [differing, compared] = [0, marks.length];
+  const rows: number[] = [];
+  let differing = 0;
   for (let y = 0; y < height; y++) {
     const [row, ourRow, theirRow] = [y * width, y * actual.width, y * expected.width];
+    const bytes = ({ data }: Bitmap, start: number): Uint8Array => data.subarray(start * 4, (start + width) * 4);
+    if (Buffer.compare(bytes(actual, ourRow), bytes(expected, theirRow)) === 0) continue;
+    const before = differing;
     for (let x = 0; x < width; x++) {
-      if (marks[row + x] === IGNORED) {
-        compared--;
-      } else if (ours[ourRow + x] !== theirs[theirRow + x] && ours[ourRow + x] !== onWhite(theirs[theirRow + x] ?? 0)) {
-        marks[row + x] = FAINT;
-        differing++;
-      }
+      const a = ours[ourRow + x] as number;
+      const b = theirs[theirRow + x] as number;
+      if (a === b || marks[row + x] === IGNORED || a === onWhite(b)) continue;
+      marks[row + x] = FAINT;
+      differing++;
     }
+    if (differing > before) rows.push(y);
   }
-  return { width, height, marks, differing, compared };
+  let compared = marks.length;
+  if (ignored.length > 0) for (let at = 0; at < marks.length; at++) if (marks[at] === IGNORED) compared--;
+  return { width, height, marks, rows, differing, compared };
 }
 
 /** A design tool exports an empty canvas as transparent, where a browser paints white. */

@@ -30,7 +30,7 @@ export class Tally {
     const { width, height, marks } = mask;
     const stride = Math.ceil(width / CELL) + 1;
     const sums = new Uint32Array(stride * (Math.ceil(height / CELL) + 1));
-    for (let y = 0; y < height; y++) {
+    for (const y of mask.rows) {
       const row = (Math.floor(y / CELL) + 1) * stride + 1;
       for (let x = 0; x < width; x++) if (differs(marks[y * width + x])) (sums[row + Math.floor(x / CELL)] as number)++;
     }
@@ -56,14 +56,15 @@ export class Tally {
 }
 
 /** Boxes that do not overlap and that hold every differing pixel. If there are too many, nearer ones are joined. */
-export function findRegions({ width, height, marks }: Mask): Box[] {
+export function findRegions({ width, marks, rows }: Mask): Box[] {
   let boxes: Box[] = [];
   const columns = Math.ceil(width / FIRST_REACH);
-  for (let top = 0; top < height; top += FIRST_REACH) {
+  for (const band of Map.groupBy(rows, (y) => Math.floor(y / FIRST_REACH)).values()) {
     const cells: (Box | undefined)[] = new Array(columns);
-    for (let y = top; y < Math.min(height, top + FIRST_REACH); y++) {
+    for (const y of band) {
       for (let column = 0; column < columns; column++) {
-        let [first, last] = [column * FIRST_REACH, Math.min(width, (column + 1) * FIRST_REACH) - 1];
+        let first = column * FIRST_REACH;
+        let last = Math.min(width, first + FIRST_REACH) - 1;
         while (first <= last && !differs(marks[y * width + first])) first++;
         if (first > last) continue;
         while (!differs(marks[y * width + last])) last--;

@@ -102,3 +102,15 @@ test("a tree is paired with itself node for node, however alike its nodes are", 
   });
   fc.assert(property, SEEDED);
 });
+
+test("the quick reading of a capture agrees with pngjs", () => {
+  const row = fc.oneof(fc.uint8Array({ minLength: 21, maxLength: 21 }), fc.constant(new Uint8Array(21)));
+  const property = fc.property(fc.array(row, { minLength: 1 }), (rows) => {
+    const png = writePng(
+      { width: 7, height: rows.length, depth: 8, colourType: 2 },
+      Buffer.from(rows.flatMap((each) => [2, ...each])),
+    );
+    expect([...decode([png]).data]).toEqual([...read(png).data]);
+  });
+  fc.assert(property, SEEDED);
+});
