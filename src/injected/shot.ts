@@ -169,9 +169,21 @@ export interface Measures {
 }
 
 export function measure(): Measures {
-  const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? document.documentElement ?? {};
+  const {
+    scrollWidth = 0,
+    scrollHeight = 0,
+    clientWidth = 0,
+  } = document.scrollingElement ?? document.documentElement ?? {};
+  // A right-to-left page overflows to the left, where `scrollX` is negative.
+  const isLeftward =
+    scrollWidth > clientWidth && getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
   return {
-    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    viewport: {
+      x: scrollX + (isLeftward ? scrollWidth - clientWidth : 0),
+      y: scrollY,
+      width: innerWidth,
+      height: innerHeight,
+    },
     page: { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) },
     pixelRatio: devicePixelRatio,
     zoom: visualViewport?.scale ?? 1,
@@ -185,7 +197,9 @@ export function innerScroller(): { selector: string; hidden: number } | undefine
       element.scrollHeight > element.clientHeight + 1 &&
       element.clientWidth * element.clientHeight > innerWidth * innerHeight * SHELL_SHARE &&
       /auto|scroll/.test(getComputedStyle(element).overflowY) &&
-      scrollsInside(element),
+      scrollsInside(element) &&
+      isInViewport(element) &&
+      element.checkVisibility({ visibilityProperty: true }),
   );
   return shell && { selector: shortSelector(shell), hidden: shell.scrollHeight - shell.clientHeight };
 }

@@ -1,7 +1,7 @@
 // Numbered boxes are drawn on the picture, so the page is never touched.
 
 import type { Box } from "../protocol/markup.ts";
-import { intersect } from "./boxes.ts";
+import { areaOf, intersect, overlapOf } from "./boxes.ts";
 import type { Bitmap } from "./image.ts";
 
 export interface Label {
@@ -23,16 +23,20 @@ export function drawLabels(image: Bitmap, labels: Label[], scale: number): void 
     fill(image, { ...box, width: line }, RED);
     fill(image, { ...box, x: box.x + box.width - line, width: line }, RED);
   }
-  for (const label of labels) drawNumber(image, label, 2 * line);
+  for (const label of labels) drawNumber(image, label, labels, 2 * line);
 }
 
-/** Above the box's corner where there is room, so that it hides none of the control. */
-function drawNumber(image: Bitmap, { number, box }: Label, dot: number): void {
+function drawNumber(image: Bitmap, { number, box }: Label, labels: Label[], dot: number): void {
   const digits = [...String(number)].map((digit) => DIGITS[Number(digit)] as string);
   const width = (digits.length * (COLUMNS + 1) + 1) * dot;
   const height = (ROWS + 2) * dot;
-  const x = Math.max(0, Math.min(box.x, image.width - width));
-  const y = Math.max(0, box.y - height);
+  // Beside the box, but never on another control, whose number it would seem to be.
+  const isFree = (spot: Box): boolean =>
+    overlapOf(spot, { x: 0, y: 0, width: image.width, height: image.height }) === areaOf(spot) &&
+    labels.every((other) => overlapOf(other.box, spot) === 0 || overlapOf(other.box, box) === areaOf(box));
+  const inside = { x: Math.max(0, Math.min(box.x, image.width - width)), y: Math.max(0, box.y), width, height };
+  const beside = [{ y: box.y - height }, { x: box.x - width }, { x: box.x + box.width }];
+  const { x, y } = beside.map((place) => ({ ...inside, ...place })).find(isFree) ?? inside;
   fill(image, { x, y, width, height }, RED);
   for (const [place, rows] of digits.entries()) {
     for (let at = 0; at < ROWS * COLUMNS; at++) {

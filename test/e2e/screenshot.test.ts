@@ -42,6 +42,15 @@ describe("an element", () => {
     expect(await oriel.read("scrollY")).toBe(0);
   });
 
+  test("on a right-to-left page that overflows is found, near or far", async () => {
+    await oriel.open(`<!doctype html><html dir="rtl">${BARE}<div id="near" style="width:90px;height:50px;background:#f00"></div>
+      <div id="far" style="width:100px;height:50px;margin-right:1900px;background:#0f0"></div>`);
+    expect(corners(await shoot("#near"))).toEqual([90, 50, "#ff0000", "#ff0000"]);
+    expect(corners(await shoot("#far"))).toEqual([100, 50, "#00ff00", "#00ff00"]);
+    const { width, at } = await shoot("--full");
+    expect([width, at(1999, 0), at(0, 50)]).toEqual([2000, "#ff0000", "#00ff00"]);
+  });
+
   test("taller than the viewport is whole, and a hidden one is an error", async () => {
     await oriel.open(`${BARE}${block("500px", "#fff")}${block("2000px", "#f00", "tall")}<p hidden>No</p>`);
     expect(corners(await shoot("#tall", "tall.png"))).toEqual([1280, 2000, "#ff0000", "#ff0000"]);
