@@ -26,6 +26,14 @@ printf '#!/bin/sh\nexec "$ORIEL_GRID_CHROME" "$@"\n' >"$expected"
 chmod +x "$expected"
 
 export ORIEL_GRID_CHROME="$chrome" HOST=127.0.0.1 PORT="${PORT:-3000}" TOKEN="${TOKEN:-$(node -p 'crypto.randomUUID()')}"
-export CONCURRENT="${CONCURRENT:-4}" QUEUED="${QUEUED:-4}" TIMEOUT="${TIMEOUT:-600000}" DEBUG="${DEBUG:-}"
+export CONCURRENT="${CONCURRENT:-4}" QUEUED="${QUEUED:-4}" TIMEOUT="${TIMEOUT:-600000}" DEBUG="${DEBUG:-browserless*:error}"
 echo "export ORIEL_PROVIDER=browserless ORIEL_PROVIDER_URL='ws://$HOST:$PORT?token=$TOKEN'"
-exec node "$server"
+# Its own entry point insists on Edge, Firefox and WebKit too, so the routes for those are switched off.
+exec node --input-type=module --eval '
+  import { Browserless, ChromiumCDP } from "@browserless.io/browserless";
+  const server = new Browserless();
+  server.routeIsDisabled = ({ browser }) => Boolean(browser) && browser !== ChromiumCDP;
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => server.stop().finally(() => process.exit()));
+  process.on("unhandledRejection", console.error);
+  await server.start();
+'

@@ -31,9 +31,10 @@ export async function answerMethod(
   signal: AbortSignal,
   tell: Tell,
 ): Promise<unknown> {
+  const printsNotes = method === "cli" || params.printsNotes === true;
   const execute = async (read: () => Invocation, { cwd, env, stdin, fence }: Caller): Promise<Outcome> => {
     try {
-      return await host.execute(read(), { cwd, env, stdin, fence, signal, tell: method === "cli" ? tell : undefined });
+      return await host.execute(read(), { cwd, env, stdin, fence, signal, tell: printsNotes ? tell : undefined });
     } catch (error) {
       return failedOutcome(OrielError.from(error));
     }

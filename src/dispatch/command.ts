@@ -15,7 +15,7 @@ export interface Caller {
   env: Environment;
   stdin?: string;
   signal?: AbortSignal;
-  /** Prints a note at once, while the command is still running. Only the CLI can. */
+  /** Prints a note at once, while the command is still running. Only the CLI and workflows can. */
   tell?(text: string): void;
   /** Set when a model is asking. */
   fence?: Fence;

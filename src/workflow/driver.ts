@@ -42,7 +42,8 @@ export class Driver {
   /** Runs a command, and throws its error. A command's own flag is never given a global one's value. */
   async send(command: Command, params: Params, signal?: AbortSignal): Promise<Outcome & { data: Params }> {
     const flags = Object.entries(this.flags).filter(([key]) => !Object.hasOwn(command.input.shape, key));
-    const request = { method: command.name, params: { ...Object.fromEntries(flags), ...params } };
+    // With no display, a handoff prints its address while it waits.
+    const request = { method: command.name, params: { ...Object.fromEntries(flags), ...params }, printsNotes: true };
     const { data, text, error } = await this.client.send<Outcome>("call", request, signal);
     if (error) throw new OrielError(error.code, error.message, data ?? undefined);
     return { data: { ...data }, text };

@@ -1,5 +1,6 @@
 import { Client } from "../client/client.ts";
 import type { LocalContext } from "../dispatch/command.ts";
+import { browserFlags, pickFlags } from "../dispatch/globals.ts";
 import { ERROR_CODES, OrielError } from "../protocol/errors.ts";
 import { loadWorkflow } from "./load.ts";
 import { findWorkflow } from "./location.ts";
@@ -72,7 +73,8 @@ async function runAll(
   onResult: (result: RunResult) => void,
 ): Promise<Report> {
   const startedAt = performance.now();
-  const client = new Client();
+  const isUsualBrowser = Object.keys(pickFlags(browserFlags, cli.globals)).every((key) => key === "executablePath");
+  const client = new Client(isUsualBrowser ? ["--prelaunch"] : []);
   const active = new Set<Run>();
   const results: RunResult[] = [];
   const totals = { passed: 0, failed: 0 };
