@@ -126,14 +126,18 @@ async function findRef(page: Page, ref: string, toAct: boolean): Promise<PageEle
 
 /** A re-render replaces an element with its twin. The twin is offered, but never used unasked. */
 async function withSuccessor(page: Page, gone: Token, message: string): Promise<string> {
-  const { lines } = await currentView(page);
-  const twins = lines
-    .flatMap((line) => (line.includes(gone.role) ? tokensIn(line) : []))
-    .filter(({ role, name, row }) => role === gone.role && name === gone.name && row === gone.row);
+  const twins = twinsOf(gone, (await currentView(page)).lines);
   const [twin] = twins;
   return twin && twins.length === 1
     ? `${message.split(" `")[0]} One like it is there now: ${describeElement(page.session.refs.show(twin))}`
     : message;
+}
+
+/** The controls of a view that read as this one does, in a row that reads the same. */
+export function twinsOf(token: Token, lines: string[]): Token[] {
+  return lines
+    .flatMap((line) => (line.includes(token.role) ? tokensIn(line) : []))
+    .filter(({ role, name, row }) => role === token.role && name === token.name && row === token.row);
 }
 
 /** Lists reuse their nodes, so the element behind a ref may now stand for another item. */

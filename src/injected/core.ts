@@ -8,7 +8,7 @@ import { watchPasswordFields } from "./core/secrets.ts";
 import { elementOf, handleOf, type Refusal, send, state } from "./core/state.ts";
 import { describe } from "./view/tokens.ts";
 
-export { aim, aimThroughFrame, frameOrigin } from "./core/aim.ts";
+export { aim, aimThroughFrame, frameOrigin, wasUnderTooltip } from "./core/aim.ts";
 export { contains, isInViewport } from "./core/dom.ts";
 export {
   countBoxes,

@@ -1,9 +1,10 @@
 import { hasCode, ignore, OrielError } from "../../protocol/errors.ts";
+import { writeToken } from "../../protocol/markup.ts";
 import { quote } from "../../protocol/wording.ts";
-import { describeElement, type ElementSummary } from "../../view/refs.ts";
+import { describeElement, documentOf, type ElementSummary } from "../../view/refs.ts";
 import { shortAddress } from "../address.ts";
 import { PageElement } from "../element.ts";
-import { findOnce, type TargetInput } from "../find.ts";
+import { findOnce, type TargetInput, twinsOf } from "../find.ts";
 import type { Frame } from "../frames.ts";
 import { type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
@@ -121,6 +122,15 @@ export class Action {
     if (!element || !token) return;
     this.element = new PageElement(element.world, token);
     this.isElementTold = true;
+  }
+
+  /** The one new element that a re-render has put in the place of one that is gone. */
+  async successorOf({ token, world }: PageElement): Promise<PageElement | undefined> {
+    const earlier = new Set(twinsOf(token, (await this.before)?.lines ?? []).map(({ handle }) => handle));
+    const [twin, ...others] = twinsOf(token, (await currentView(this.page)).lines).filter(
+      ({ handle }) => !earlier.has(handle) && documentOf(handle) === documentOf(token.handle),
+    );
+    return twin && others.length === 0 ? new PageElement(world, writeToken(twin)) : undefined;
   }
 
   /** Runs `perform` until it gets past every obstacle, then settles, runs `verify`, and reports. */

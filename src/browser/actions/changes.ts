@@ -34,7 +34,9 @@ export async function tellChanges(page: Page, before: View | undefined, after: V
       return [since.length > 0 ? "the earlier view is back, with:" : "the earlier view is back, as it was", ...since];
   }
   const isLarger = before.lines.length > Math.max(after.lines.length, hidden.lines?.length ?? 0);
-  if (isLarger && !sharesMost(before.lines, after.lines)) hidden.lines = before.lines;
+  // A large dialog that closes also leaves few lines, but they were all there before.
+  if (isLarger && !sharesMost(before.lines, after.lines) && !sharesMost(after.lines, before.lines))
+    hidden.lines = before.lines;
   const changes = reportChanges(before.lines, after.lines, refs, told);
   if (changes) return changes;
   const from = after.lines.findIndex((line, index) => readingOf(line) !== readingOf(before.lines[index] ?? "")) + 1;

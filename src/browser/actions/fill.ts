@@ -35,6 +35,7 @@ export async function fill(page: Page, target: TargetInput, text: string): Promi
 /** Text going into one field. */
 export class Entry {
   private value?: string;
+  private isGone = false;
 
   private constructor(
     private readonly action: Action,
@@ -75,6 +76,7 @@ export class Entry {
     if (!action.isPageStill) return true;
     const now = await action.page.call(core, "readField", element, field.entry === "boxes").catch(unlessGone);
     this.value = now ?? this.value;
+    this.isGone = now === undefined;
     return now === undefined || isRight(now);
   }
 
@@ -82,6 +84,7 @@ export class Entry {
   async verify(isRight: (held: string) => boolean): Promise<void> {
     const { action, field } = this;
     const [isKept] = await Promise.all([this.holds(isRight), action.refreshElement()]);
+    if (this.isGone && field.entry !== "boxes") return this.verifySuccessor(isRight);
     if (isKept || (field.entry === "editor" && (await this.holdsOutOfView(isRight)))) return;
     const outcome =
       this.value === field.value
@@ -103,6 +106,18 @@ export class Entry {
       report.events.unshift({ type: "reformatted", text: "the page reformatted the text" });
     }
     return { ...report, value: this.field.isSecret && value && !this.action.page.options.reveal ? MASK : value };
+  }
+
+  /** A page that re-renders on input replaces the field, and may lose the text on the way. */
+  private async verifySuccessor(isRight: (held: string) => boolean): Promise<void> {
+    const { action } = this;
+    const successor = action.isPageStill ? await action.successorOf(this.element).catch(unlessGone) : undefined;
+    const held = successor && (await action.page.call(core, "readField", successor, false).catch(unlessGone));
+    if (held === undefined) return;
+    action.element = successor;
+    this.value = held;
+    if (!isRight(held))
+      throw new OrielError("no_effect", `the page replaced the field with ${successor}, which did not keep the text.`);
   }
 
   private async holdsOutOfView(isRight: (held: string) => boolean): Promise<boolean> {

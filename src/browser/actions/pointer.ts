@@ -1,4 +1,4 @@
-import { ignore, OrielError } from "../../protocol/errors.ts";
+import { hasCode, ignore, OrielError } from "../../protocol/errors.ts";
 import type { Point } from "../../protocol/markup.ts";
 import { ownerHandleOf } from "../discovery.ts";
 import type { PageElement } from "../element.ts";
@@ -22,7 +22,12 @@ export async function aimAt(
   element: PageElement,
   { armed, force = page.options.force === true }: AimOptions = {},
 ): Promise<Point> {
-  let aim = await page.call(core, armed ? "aimAndArm" : "aim", element, force);
+  let aim = await page.call(core, armed ? "aimAndArm" : "aim", element, force).catch(async (error: unknown) => {
+    // The pointer still rests where the last action left it. The next attempt finds its tooltip gone.
+    if (hasCode(error, "covered") && (await page.callIn(element.world, core, "wasUnderTooltip")))
+      await page.guard(() => page.tab.mouse.leave());
+    throw error;
+  });
   armed?.push(element.world);
   let hasScrolled = aim.scrolled;
   for (let frame = element.frame; frame.parent; frame = frame.parent) {

@@ -69,7 +69,7 @@ class Widget {
   /** Returns the option's label. */
   async choose(text: string): Promise<string> {
     const { action, element, page } = this;
-    if (!(await this.isOpen())) await click(action, element);
+    if (!(await this.isOpen())) await click(action, new PageElement(element.world, this.chooser.opener));
     let offer = await this.lookFor(text);
     if ("missing" in offer && this.chooser.isSearchable) {
       const unfiltered = offer;

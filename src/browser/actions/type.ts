@@ -2,7 +2,7 @@ import { OrielError } from "../../protocol/errors.ts";
 import { hasTyped } from "../../view/entry.ts";
 import { PageElement } from "../element.ts";
 import type { TargetInput } from "../find.ts";
-import type { Page } from "../page.ts";
+import { type Page, unlessGone } from "../page.ts";
 import { actOn } from "./action.ts";
 import { Entry, type FillReport } from "./fill.ts";
 import { actOnFocus, type KeyReport, typeText } from "./keys.ts";
@@ -37,7 +37,7 @@ export async function type(page: Page, target: TargetInput, text: string): Promi
       // Enter may have sent the text and cleared the field.
       const mayBeEmptied =
         /[\r\n]/.test(text) ||
-        (field.entry === "plain" && (await page.call(acting, "isKeySink", element).catch(() => true)));
+        (field.entry === "plain" && (await page.call(acting, "isKeySink", element).catch(unlessGone)) === true);
       await entry.verify((held) => mayBeEmptied || hasTyped(field.value, text, held));
     },
   );

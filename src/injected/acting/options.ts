@@ -12,10 +12,13 @@ import { describe } from "../view/tokens.ts";
 import { contentValue } from "../view/values.ts";
 
 const MOST_LISTED = 30;
+const OPTION = '[role="option"]';
 const CHOOSERS = 'select, [role="combobox"], [role="listbox"], [aria-haspopup="listbox"]';
 
 export interface Chooser {
   token: string;
+  /** What to click to open it. */
+  opener: string;
   kind: "select" | "listbox" | "combobox";
   /** It filters its options by what is typed. */
   isSearchable: boolean;
@@ -36,6 +39,8 @@ export function inspectChooser(target: Element): Chooser {
   const isSearchable = takesText(chooser) && !isReadOnly(chooser);
   return {
     token: describe(chooser),
+    // A transparent input only holds the focus for the box that is drawn around it.
+    opener: describe(getComputedStyle(chooser).opacity === "0" ? (parentOf(chooser) ?? chooser) : chooser),
     kind,
     isSearchable,
     typed: isSearchable ? (contentValue(chooser, "combobox") ?? "") : "",
@@ -107,7 +112,15 @@ function shownOptions(chooser: Element): Element[] {
     .filter(Boolean);
   const named = ids.flatMap((id) => (chooser.getRootNode() as Document).getElementById(id) ?? []);
   const lists = roleOf(chooser) === "listbox" ? [chooser] : named.length > 0 ? named : [document];
-  return lists.flatMap((list) => queryAll('[role="option"]', list)).filter(isVisible);
+  return lists.flatMap((list) => optionsIn(list)).filter(isVisible);
+}
+
+/** A web component's list holds only a slot, and the options are its host's children. */
+function optionsIn(list: Document | Element): Element[] {
+  const slots = queryAll("slot", list) as HTMLSlotElement[];
+  const slotted = slots.flatMap((slot) => slot.assignedElements({ flatten: true }));
+  const found = [list, ...slotted].flatMap((part) => queryAll(OPTION, part));
+  return [...new Set([...slotted.filter((each) => each.matches(OPTION)), ...found])];
 }
 
 export function isOpen(chooser: Element): boolean {
@@ -121,7 +134,7 @@ export function findOption(chooser: Element, wanted: string): Offer {
   const options = shownOptions(chooser);
   const option = match(options, wanted);
   if (!option) return { missing: noSuchOption(chooser, options, wanted) };
-  const isMultiple = option.closest('[aria-multiselectable="true"]') !== null;
+  const isMultiple = closest(option, (each) => each.ariaMultiSelectable === "true") !== undefined;
   return {
     token: describe(option),
     label: labelOf(option),

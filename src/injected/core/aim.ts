@@ -5,6 +5,7 @@ import { contentOf } from "../view/content.ts";
 import { isControl } from "../view/roles.ts";
 import { isDisabled } from "../view/states.ts";
 import { describe } from "../view/tokens.ts";
+import { allAnimations } from "./animations.ts";
 import { boxesOf, closest, contains, elementAt, parentOf, queryAll, shortSelector } from "./dom.ts";
 import { facesOf, isOperatedByLabel, isVisible } from "./labels.ts";
 import { refuse } from "./state.ts";
@@ -132,7 +133,7 @@ function isDecorationOf(input: Element, hit: Element): boolean {
 
 /** A target that is sliding into place would be gone from under the pointer. */
 function requireStill(element: Element): void {
-  const isMoving = document.getAnimations().some(({ effect, playState, timeline }) => {
+  const isMoving = allAnimations().some(({ effect, playState, timeline }) => {
     if (playState !== "running" || timeline !== document.timeline || !(effect instanceof KeyframeEffect)) return false;
     if (!effect.target || effect.pseudoElement || !contains(effect.target, element)) return false;
     const { endTime = 0, localTime } = effect.getComputedTiming();
@@ -144,7 +145,15 @@ function requireStill(element: Element): void {
   if (isMoving) refuse("timeout", `${describe(element)} kept moving. Add --force to aim at it anyway.`, "long");
 }
 
+let lastBlocker: Element | undefined;
+
+/** Whether the last target was under a tooltip, which goes when the pointer leaves what it explains. */
+export function wasUnderTooltip(): boolean {
+  return closest(lastBlocker, (each) => each.matches('[role="tooltip"], [popover="hint"]')) !== undefined;
+}
+
 export function refuseCovered(element: Element, hit: Element): never {
+  lastBlocker = hit;
   if (contains(hit, element)) {
     const cause = closest(element, (each) => each.hasAttribute("inert"))
       ? "it is inert"

@@ -105,7 +105,7 @@ function byText(wanted: string, exact?: boolean): Element[] {
 function controlAround(element: Element): Element {
   const owner = closest(element, (each) => each instanceof HTMLLabelElement || isControl(each));
   if (owner instanceof HTMLLabelElement) return owner;
-  return owner && /^(link|button|tab|option|menuitem\w*|checkbox|radio|switch)$/.test(roleOf(owner) ?? "")
+  return owner && /^(link|button|tab|option|treeitem|menuitem\w*|checkbox|radio|switch)$/.test(roleOf(owner) ?? "")
     ? owner
     : element;
 }

@@ -1,4 +1,5 @@
 import type { Handle } from "../../protocol/markup.ts";
+import { allAnimations } from "./animations.ts";
 import { contains } from "./dom.ts";
 import { elementOf } from "./state.ts";
 import { yieldToPage } from "./tasks.ts";
@@ -10,7 +11,7 @@ const LONGEST_AWAITED_MS = 600;
 let runningBefore = new WeakSet<Animation>();
 
 export function noteRunningAnimations(): void {
-  runningBefore = new WeakSet(document.getAnimations());
+  runningBefore = new WeakSet(allAnimations());
 }
 
 /**
@@ -20,12 +21,12 @@ export function noteRunningAnimations(): void {
 export async function awaitTransitions(targetHandle?: Handle): Promise<boolean> {
   await yieldToPage();
   const target = targetHandle && elementOf(targetHandle);
-  const started = document.getAnimations().filter((animation) => {
+  const started = allAnimations().filter((animation) => {
     const { effect, playState, timeline } = animation;
     if (runningBefore.has(animation) || playState !== "running" || timeline !== document.timeline) return false;
     if (!(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement) return false;
     if (
-      !effect.target.textContent.trim() ||
+      !(effect.target.textContent.trim() || effect.target.matches("slot, :has(slot)")) ||
       effect.target.localName === "label" ||
       effect.target.closest("legend, button")
     )

@@ -8,6 +8,8 @@ interface DocumentState {
   ids: WeakMap<Element, number>;
   elements: Map<number, WeakRef<Element>>;
   closedRoots: WeakMap<Element, ShadowRoot>;
+  /** The roots, open and closed, that the last view of the whole page went through. */
+  shadowRoots: ShadowRoot[];
   /** Elements with a listener for a click, or for the press that starts a drag. */
   listening: WeakMap<Element, "click" | "press">;
   /** Fields that have held a secret. They stay masked after "show password". */
@@ -27,6 +29,7 @@ globalThis.orielState ??= {
   ids: new WeakMap(),
   elements: new Map(),
   closedRoots: new WeakMap(),
+  shadowRoots: [],
   listening: new WeakMap(),
   secretFields: new WeakSet(),
 };

@@ -1,6 +1,7 @@
 import type { Lines } from "../../protocol/markup.ts";
 import { closest } from "../core/dom.ts";
 import { hasSuspects } from "../core/shadow-probe.ts";
+import { state } from "../core/state.ts";
 import { hintAtWall } from "../core/wall-hint.ts";
 import { LineWriter } from "./line-writer.ts";
 import { Output } from "./output.ts";
@@ -20,8 +21,6 @@ export interface DocumentView extends Lines {
 }
 
 let hasChanged = true;
-/** Mutations inside a shadow root do not reach the document's observer. */
-let sawShadowRoot = false;
 const observer = new MutationObserver(markChanged);
 
 /** One mutation is enough to know, so the page pays for no more until the next view. */
@@ -41,14 +40,16 @@ function watchForChanges(): void {
 
 /** Whether the last whole view can stand as the state before an action. */
 export function isViewCurrent(): boolean {
-  return !hasChanged && observer.takeRecords().length === 0 && !sawShadowRoot;
+  // Mutations inside a shadow root do not reach the document's observer.
+  return !hasChanged && observer.takeRecords().length === 0 && state.shadowRoots.length === 0;
 }
 
 export function view(options: ViewOptions, scope?: Element): DocumentView {
   const output = new Output(options.screen === true);
   const writer = options.tree ? new TreeWriter(output, options.tree) : new LineWriter(output);
   const root = scope ?? topModal() ?? document.body ?? document.documentElement;
-  if (root) sawShadowRoot = walk(root, writer).sawShadowRoot || (scope !== undefined && sawShadowRoot);
+  const shadowRoots = root ? walk(root, writer).shadowRoots : [];
+  if (!scope) state.shadowRoots = shadowRoots;
   writer.endLine();
   hintAtWall();
   if (!scope && !options.tree) watchForChanges();

@@ -47,8 +47,8 @@ const TELLING_ATTRIBUTES = "[role], [aria-hidden], [contenteditable], [tabindex]
  * Tells the writer about everything that a person could see under `root`, in reading order. This is the hot loop of
  * every reply: it asks the DOM as little as it can, and compares tags, as `instanceof` on DOM classes is slow.
  */
-export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } {
-  let sawShadowRoot = false;
+export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[] } {
+  const shadowRoots: ShadowRoot[] = [];
   const styleOf = getComputedStyle;
   // One query finds the few elements whose attributes need reading.
   const marked = new Set<Element>([root]);
@@ -62,7 +62,7 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
   const visitChildren = (element: Element, tag: string, style: CSSStyleDeclaration, own: Inherited): void => {
     const shadow = shadowOf(element);
     if (shadow) {
-      sawShadowRoot = true;
+      shadowRoots.push(shadow);
       markWithin(shadow);
     }
     const assigned = tag === "slot" ? (element as HTMLSlotElement).assignedNodes() : NO_NODES;
@@ -168,7 +168,7 @@ export function walk(root: Element, writer: Writer): { sawShadowRoot: boolean } 
     isTransparent: false,
     isStruck: false,
   });
-  return { sawShadowRoot };
+  return { shadowRoots };
 }
 
 /** The role of an element that is no control by its markup, if it deserves a ref all the same. */

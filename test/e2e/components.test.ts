@@ -1,0 +1,71 @@
+import { expect, test } from "bun:test";
+import { useOriel } from "../support/oriel.ts";
+
+const oriel = useOriel();
+
+const component = (tag, shadow, script = "") => `<script>customElements.define("${tag}", class extends HTMLElement {
+  connectedCallback() {
+    const root = this.attachShadow({ mode: "open" });
+    root.innerHTML = \`${shadow}\`;
+    const $ = (id) => root.getElementById(id);
+    ${script}
+  }
+})</script>`;
+
+test.each(["", "opacity:0;position:absolute;z-index:-1"])("select chooses a slotted option (%s)", async (style) => {
+  await oriel.open(
+    `<x-select><div role=option>Apple</div><div role=option>Pear</div></x-select>${component(
+      "x-select",
+      `<div id=box style="height:30px"><input id=field role=combobox readonly aria-label=Fruit aria-controls=list aria-expanded=false style="${style}"></div>
+       <div id=list role=listbox hidden><slot></slot></div>`,
+      `const show = (open) => { $("list").hidden = !open; $("field").ariaExpanded = open; };
+       $("box").onclick = () => show(true);
+       $("list").onclick = ({ target }) => { window.chosen = $("field").value = target.textContent; show(false); };`,
+    )}`,
+  );
+  await oriel("select", "label=Fruit", "Pear");
+  expect(await oriel.read("chosen")).toBe("Pear");
+});
+
+test("a report waits for an animation inside a shadow root", async () => {
+  await oriel.open(
+    `<x-panel>Inside</x-panel>${component(
+      "x-panel",
+      `<button id=shut>Shut</button><div id=body><slot></slot></div>`,
+      `$("shut").onclick = () => { $("body").animate({ opacity: [1, 0.5] }, 300).onfinish = () => { $("body").hidden = true; }; };`,
+    )}`,
+  );
+  expect(await oriel("click", "text=Shut")).toContain("- Inside");
+});
+
+test("fill reads back from the field that a re-render put in its place", async () => {
+  const field = (id, value) =>
+    `<input id=${id} aria-label=${id} oninput="const next = this.cloneNode(); next.value = ${value}; this.replaceWith(next)">`;
+  await oriel.open(`<p>${field("keeps", "this.value")}<p>${field("drops", "''")}`);
+  expect(await oriel("fill", "#keeps", "tea")).toContain('"keeps" = "tea"]');
+  expect(await oriel.fails("fill", "#drops", "tea")).toMatchObject({ code: "no_effect" });
+  await oriel("fill", "#keeps", "");
+  expect(await oriel.fails("type", "#keeps", "tea")).toMatchObject({ code: "no_effect" });
+  expect(await oriel.read("[keeps.value, drops.value]")).toEqual(["t", ""]);
+});
+
+test("the tooltip of the last control does not block the next", async () => {
+  await oriel.open(`<button onmouseenter="tip.hidden = false" onmouseleave="tip.hidden = true">Bold</button><br>
+    <button onclick="window.hit = true">Link</button>
+    <div id=tip role=tooltip hidden style="position:absolute;inset:29px 0 0">Make it bold</div>`);
+  await oriel("click", "text=Bold");
+  await oriel("click", "text=Link", "--timeout", "3000");
+  expect(await oriel.read("hit")).toBe(true);
+});
+
+test("a second dialog is not told as the return of the first", async () => {
+  const dialog = (id, words) =>
+    `<div id=${id} role=dialog hidden><p>${words}</p><button onclick="${id}.hidden = true">Shut ${id}</button></div>`;
+  await oriel.open(`<h1>Page</h1><p>Text</p><button onclick="a.hidden = false">One</button>
+    <button onclick="b.hidden = false">Two</button>${dialog("a", "First")}${dialog("b", "Second")}`);
+  await oriel("click", "text=One");
+  await oriel("click", "text=Shut a");
+  const reply = await oriel("click", "text=Two");
+  expect(reply).toContain("+ Second");
+  expect(reply).not.toMatch(/First|earlier view/);
+});
