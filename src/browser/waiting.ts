@@ -72,10 +72,10 @@ export function waitForText(page: Page, text: string, isWanted: boolean): Promis
   });
 }
 
-export async function waitForUrl(page: Page, glob: string): Promise<void> {
+export async function waitForUrl(page: Page, glob: string, matches = matchesGlob): Promise<void> {
   const { tab } = page;
   page.deadline.explain(() => timedOut(page, `the address ${clip(glob, 200)}`, shortAddress(tab.url)));
-  await page.until(() => matchesGlob(glob, tab.url) && tab.loading.isParsed);
+  await page.until(() => matches(glob, tab.url) && tab.loading.isParsed);
 }
 
 export async function waitForLoad(page: Page, state: (typeof LOAD_STATES)[number]): Promise<void> {

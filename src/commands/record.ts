@@ -21,7 +21,9 @@ const start = defineCommand({
 
 function savedText({ path, actions, secrets, warnings }: Saved): string {
   if (!path) return "stopped. Nothing was recorded, so no file was written";
-  const given = secrets.map((secret) => ` --param ${secret}=env://VARIABLE`).join("");
+  const given = secrets
+    .map((secret) => ` --param ${secret}=env://${secret.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, "_").toUpperCase()}`)
+    .join("");
   return [`saved ${count(actions, "action")}. Replay with: oriel run ${path}${given}`, ...warnings].join("\n");
 }
 

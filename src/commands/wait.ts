@@ -5,6 +5,7 @@ import * as waiting from "../browser/waiting.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, positional, toggle } from "../dispatch/fields.ts";
 import { OrielError } from "../protocol/errors.ts";
+import { matchesGlob, matchesPathname } from "../protocol/glob.ts";
 import type { Params } from "../protocol/messages.ts";
 import { clip, quote } from "../protocol/wording.ts";
 import { describeElement } from "../view/refs.ts";
@@ -23,6 +24,9 @@ const input = z.object({
     hint: "GLOB",
     short: "u",
   }),
+  pathname: flag(z.string().startsWith("/").optional(), "The address's whole path, with :id for a part that varies", {
+    hint: "PATH",
+  }),
   load: flag(z.enum(waiting.LOAD_STATES).optional(), "A stage of loading", { short: "l" }),
   fn: flag(z.string().min(1).optional(), "A script that becomes truthy", { hint: "JS", text: true, short: "f" }),
   download: toggle("A download, also one that has already finished"),
@@ -40,10 +44,14 @@ function assign(words: string[], flags: Params): Params {
 /** Waits, and returns the reply's first line with any data of its own. */
 async function waitFor(
   page: Page,
-  { target, ms, state = "visible", text, url, load, fn, download, path }: z.output<typeof input>,
+  { target, ms, state = "visible", text, url, pathname, load, fn, download, path }: z.output<typeof input>,
 ): Promise<{ waited: string }> {
-  if ([target, ms, text, url, load, fn, download || undefined].filter((each) => each !== undefined).length !== 1) {
-    throw new OrielError("usage", "wait needs exactly one of: TARGET, MS, --text, --url, --load, --fn, --download.");
+  const asked = [target, ms, text, url, pathname, load, fn, download || undefined];
+  if (asked.filter((each) => each !== undefined).length !== 1) {
+    throw new OrielError(
+      "usage",
+      "wait needs exactly one of: TARGET, MS, --text, --url, --pathname, --load, --fn, --download.",
+    );
   }
   const done = <Data extends object>(waited: string, data?: Data): { waited: string } => ({ waited, ...data });
   if (target !== undefined) {
@@ -55,8 +63,11 @@ async function waitFor(
     await waiting.waitForText(page, text, isWanted);
     return done(`${quote(text, 100)} is ${isWanted ? "there" : "gone"}`);
   }
-  if (url !== undefined)
-    return waiting.waitForUrl(page, url).then(() => done(`at ${clip(page.tab.url, 300)}`, { url: page.tab.url }));
+  const address = url ?? pathname;
+  if (address !== undefined) {
+    await waiting.waitForUrl(page, address, pathname ? matchesPathname : matchesGlob);
+    return done(`at ${clip(page.tab.url, 300)}`, { url: page.tab.url });
+  }
   if (load !== undefined) return waiting.waitForLoad(page, load).then(() => done(`reached ${load}`));
   if (fn !== undefined)
     return waiting

@@ -1,15 +1,36 @@
+import { unescape as percentDecoded } from "node:querystring";
+
 /**
  * Whether an address matches a pattern in which `*` and `**` stand for anything. A pattern that starts with
  * a scheme must match the whole address; any other may start anywhere in it, and one with no `*` may also end anywhere.
  * The query and the fragment count only if they help the match.
  */
-export function matchesGlob(pattern: string, url: string): boolean {
+export function matchesGlob(pattern: string, address: string): boolean {
+  // /login?next=/account is not at /account.
+  const url = /[?=]/.test(pattern) ? address : address.replace(/\?[^#]*/g, (query) => query.replaceAll("/", "%2F"));
   const isAnchored = /^[a-z*]+:\/\/|^(?:about|data):/i.test(pattern);
   if (!pattern.includes("*") && !isAnchored) return url.includes(pattern);
   const parts = (isAnchored ? pattern : `*${pattern}`).split(/\*+/);
   const bare = url.replace(/[?#].*/s, "");
   return [url, url.replace(/#.*/s, ""), bare, bare.replace(/\/$/, "")].some((candidate) =>
     matchesParts(parts, candidate),
+  );
+}
+
+/** An address's path, with the route that an app keeps in the fragment. */
+export function pathnameOf(address: string): string {
+  const url = URL.parse(address);
+  return url ? url.pathname + (/^#!?\//.test(url.hash) ? url.hash.replace(/\?.*/, "") : "") : "";
+}
+
+/** Whether an address has this whole path. `:id` stands for one part that is not a word, such as "new". */
+export function matchesPathname(pattern: string, address: string): boolean {
+  const partsOf = (path: string): string[] => percentDecoded(path).replace(/\/$/, "").split("/");
+  const [wanted, parts] = [partsOf(pattern), partsOf(pathnameOf(address))];
+  const isId = (part: string): boolean => !/^[a-z]{0,15}(?:[-_][a-z]+)*$/.test(part);
+  return (
+    wanted.length === parts.length &&
+    parts.every((part, at) => (wanted[at] === ":id" ? isId(part) : wanted[at] === part))
   );
 }
 

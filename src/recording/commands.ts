@@ -46,8 +46,9 @@ class Sightings {
     if (typeof target !== "string") return;
     const parsed = parseTarget(target);
     const isStructural = "kind" in parsed && (parsed.kind === "css" || parsed.kind === "xpath");
-    if (!("ref" in parsed || (isStructural && !named.isFragile))) return;
-    this.byTarget.set(target, named);
+    if (!("ref" in parsed || isStructural)) return;
+    // Where no durable locator exists, the caller's own selector is as good as any.
+    this.byTarget.set(target, isStructural && named.isFragile ? { ...named, locator: parsed } : named);
     this.frames = await framesToEnter(this.page, element.frame, named);
   }
 

@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { fieldsOf } from "../dispatch/fields.ts";
 import { nameArguments } from "../dispatch/values.ts";
+import { pathnameOf } from "../protocol/glob.ts";
 import type { Params } from "../protocol/messages.ts";
 import { clip, oneLine } from "../protocol/wording.ts";
 import { methodName } from "../workflow/methods.ts";
@@ -95,19 +96,16 @@ function linesFor(entry: Entry, variable: string, literals: Literals, cwd: strin
   if (frames.length > 0) lines.push(call("frame", "main"));
   const pattern = arrivedAt && addressPattern(arrivedAt);
   const from = command.makesTab ? String(entry.params.url) : urlBefore;
-  if (pattern && pattern !== addressPattern(from)) lines.push(call("wait", { url: pattern }));
+  if (pattern && pattern !== addressPattern(from)) lines.push(call("wait", { pathname: pattern }));
   return lines;
 }
 
 /** An address without what differs from run to run: its origin, its query, and parts that look like ids. */
 export function addressPattern(address: string): string | undefined {
-  const url = URL.parse(address);
-  if (!url || !/^(?:https?|file):$/.test(url.protocol)) return undefined;
-  const route = /^#!?\//.test(url.hash) ? url.hash.replace(/\?.*/, "") : "";
-  const parts = (url.pathname + route)
-    .split("/")
-    .map((part) => (/^\d+$|\d.*\d.*\d|^(?=.*\d)[\w-]{16,}$/.test(part) ? "*" : part));
-  return `**${parts.join("/")}`;
+  if (!/^(?:https?|file):/.test(address)) return undefined;
+  // The digits of an escape, as in caf%C3%A9, are no sign of an id.
+  const isId = (part: string): boolean => /^\d+$|\d.*\d.*\d|^(?=.*\d)[\w-]{16,}$/.test(percentDecoded(part));
+  return pathnameOf(address).replace(/[^/]+/g, (part) => (isId(part) ? ":id" : part));
 }
 
 /** Positional arguments, where the command would read them back as the same input, and then the flags. */

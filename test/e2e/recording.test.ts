@@ -15,13 +15,13 @@ test("a recorded checkout replays though ids, classes and order change", async (
   const source = sourceOf("checkout");
   expect(source).toContain(`await main.fill('label="Password"', params.password);`);
   expect(source).toContain(`await main.click('role=button[name="Add"] in "Red mug"');`);
-  expect(source).toContain(`await main.wait({ url: "**/orders/*" });`);
+  expect(source).toContain(`await main.wait({ pathname: "/orders/:id" });`);
   expect(source).not.toMatch(/c0rrect|@e\d/);
   await oriel("run", "checkout", "checkout", "checkout", ...password);
   expect(shop.orders).toEqual(Array(4).fill(RECORDED_ORDER));
 
   const wrong = await oriel.fails("run", "checkout", "--param", "password=guessing", "--timeout", "2500");
-  expect(wrong.data.runs[0].failure).toMatchObject({ step: "Sign in", source: expect.stringContaining("**/shop") });
+  expect(wrong.data.runs[0].failure).toMatchObject({ step: "Sign in", source: expect.stringContaining("/shop") });
 });
 
 test("what a person does is recorded", async () => {
@@ -91,6 +91,23 @@ test("frames, popups, dialogs, batches and typed keys replay", async () => {
   await oriel("run", "mixed", "--param", "cardPin=482");
   expect(["/inner", "/outer", "/drop"].map((path) => server.hits(path).length)).toEqual([2, 0, 2]);
   expect(server.hits("/pin").map(({ path }) => path)).toEqual(["/pin?731", "/pin?482"]);
+});
+
+test("a row is found by its text and not by its id, and a selector that may not last gets a warning", async () => {
+  const ids = { Ada: 2, Bo: 3 };
+  const row = ([name, id]) =>
+    `<tr><td><input type=checkbox name=id value=${id} onclick="fetch('/tick?${name}')"><td>${name}`;
+  await oriel("record", "start", "rows");
+  const view = await oriel.open(
+    () => `<table>${Object.entries(ids).map(row).join("")}</table>
+    <p><button id=a>Go</button><button>Go</button>`,
+  );
+  await oriel("check", refOf(view, "checkbox"));
+  await oriel("click", "#a");
+  expect((await oriel.json("record", "stop")).warnings).toEqual([expect.stringContaining("#a depends")]);
+  Object.assign(ids, { Ada: 4, Bo: 2 });
+  await oriel("run", "rows");
+  expect(server.hits("/tick").map(({ path }) => path)).toEqual(["/tick?Ada", "/tick?Ada"]);
 });
 
 test("a twin whose item has lost its button is not taken for its neighbour", async () => {

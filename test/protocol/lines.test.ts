@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { matchesGlob } from "../../src/protocol/glob.ts";
+import { matchesGlob, matchesPathname } from "../../src/protocol/glob.ts";
 import { LineReader, LineWriter } from "../../src/protocol/lines.ts";
 import { tokensIn, writeToken } from "../../src/protocol/markup.ts";
 import { awkwardText, check } from "../support/property.ts";
@@ -48,4 +48,28 @@ test("globs match addresses, and no pattern is slow", () => {
   for (const glob of ["**/dash", "http://**", "https://shop.example/app", "**/login*"])
     expect(matchesGlob(glob, url)).toBe(false);
   expect(matchesGlob(`${"*a".repeat(200)}b`, "a".repeat(100_000))).toBe(false);
+});
+
+test("the address of a login page does not match the page that it leads to", () => {
+  for (const url of ["https://a.com/login?next=/account", "https://a.com/#/login?next=/account"]) {
+    expect(["**/account", "/account", "**/login", "**next=/account"].map((glob) => matchesGlob(glob, url))).toEqual([
+      false,
+      false,
+      !url.includes("#"),
+      true,
+    ]);
+  }
+});
+
+test.each([
+  ["/orders/:id", "/orders/1042/?x=1#top", true],
+  ["/orders/:id", "/orders/new", false],
+  ["/orders/:id", "/orders/7/edit", false],
+  ["/orders/:id", "/orders/", false],
+  ["/", "/login/", false],
+  ["/", "/?welcome", true],
+  ["/#/cart", "/#/cart?step=2", true],
+  ["/café", "/caf%C3%A9", true],
+])("the pathname %s matches %s: %p", (pattern, path, expected) => {
+  expect(matchesPathname(pattern, `https://a.com${path}`)).toBe(expected);
 });

@@ -39,9 +39,10 @@ test("a locator is read back as it was written", () => {
 });
 
 test.each([
-  ["https://a.com/orders/1042/pay?x=1#top", "**/orders/*/pay"],
-  ["https://a.com/v2/u/3f2b8c1e-aa11-4c2d", "**/v2/u/*"],
-  ["https://a.com/#/cart?step=2", "**/#/cart"],
+  ["https://a.com/orders/1042/pay?x=1#top", "/orders/:id/pay"],
+  ["https://a.com/v2/u/3f2b8c1e-aa11-4c2d", "/v2/u/:id"],
+  ["https://a.com/#/cart?step=2", "/#/cart"],
+  ["https://a.com/%E6%97%A5%E6%9C%AC", "/%E6%97%A5%E6%9C%AC"],
 ])("the check after arriving at %s is %s", (url, pattern) => {
   expect(addressPattern(url)).toBe(pattern);
 });

@@ -33,7 +33,20 @@ export function durable(element: Element): Durable {
     const locator = withinItsItem(base, element);
     if (locator) return { locator, secretName };
   }
+  const locator = byAttributes(element);
+  // A number in a link or a checkbox's value is often a record's id, which means another record next time.
+  if (locator && finds(locator, element)) return { locator, isFragile: /\d/.test(locator.value), secretName };
   return { locator: { kind: "css", value: uniqueSelector(element) }, isFragile: true, secretName };
+}
+
+function byAttributes(element: Element): Locator | undefined {
+  const keys = ["name", element.matches("[type=radio], [type=checkbox]") ? "value" : "href"];
+  const selector = keys
+    .filter((key) => element.hasAttribute(key))
+    .map((key) => `[${key}=${JSON.stringify(element.getAttribute(key))}]`)
+    .join("");
+  const value = element.localName + selector;
+  return selector && value.length <= LONGEST_TEXT ? { kind: "css", value, exact: true } : undefined;
 }
 
 /** What a person would call it, best first. Ids, classes and positions play no part. */
@@ -49,17 +62,12 @@ function candidatesFor(element: Element): Locator[] {
   ];
   const testIds = TEST_IDS.flatMap((key) => by("testid", element.getAttribute(key)));
   const byText = holdsInput ? [] : by("text", contentOf(element).text);
-  const attributes = (holdsInput ? ["name", "value"] : ["name", "href"]).filter(
-    (key) => element.hasAttribute(key) && (key !== "value" || element.matches("[type=radio], [type=checkbox]")),
-  );
-  const selector = attributes.map((key) => `[${key}=${JSON.stringify(element.getAttribute(key))}]`).join("");
   // A name such as "Cart (2)" will differ next time.
   const mayChange = /\d/.test(name);
   return [
     ...(mayChange ? [...testIds, ...named] : [...named, ...testIds]),
     ...(["placeholder", "alt", "title"] as const).flatMap((kind) => by(kind, element.getAttribute(kind))),
     ...byText,
-    ...by("css", selector && element.localName + selector),
     ...(role && role !== "generic" ? [{ kind: "role" as const, value: role, exact: true }] : []),
   ];
 }
@@ -78,7 +86,6 @@ function finds(locator: Locator, element: Element): boolean {
 }
 
 function withinItsItem(base: Locator, element: Element): Locator | undefined {
-  if (base.kind === "css") return undefined;
   const twins = locate(base).filter(isReachable);
   const own = twins.indexOf(element);
   if (own === -1) return undefined;
