@@ -39,7 +39,8 @@ async function replay(): Promise<void> {
 async function memory(): Promise<void> {
   const readings: number[] = [];
   for (const times of [40, 100, 100]) {
-    const report = await runTimes(times, "checkout", "--workers", "8");
+    // Eight browsers on a small, busy machine can be slow without being stuck.
+    const report = await runTimes(times, "checkout", "--workers", "8", "--timeout", "120000");
     assert.deepEqual(failuresOf(report), []);
     // Renderers exit, and garbage is collected, a little after the last close.
     await Bun.sleep(10_000);

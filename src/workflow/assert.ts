@@ -1,6 +1,9 @@
 import { OrielError } from "../protocol/errors.ts";
 import type { Assert } from "./api.ts";
 
+/** The data that commands have returned. `{ visible: false }` must not pass for true. */
+export const replies = new WeakSet<object>();
+
 function check(holds: unknown, message: string, data: { expected: unknown; actual: unknown }): void {
   if (!holds) throw new OrielError("workflow_failed", message, data);
 }
@@ -9,6 +12,13 @@ function check(holds: unknown, message: string, data: { expected: unknown; actua
 export const assert: Assert = Object.assign(
   (condition: unknown, message = "the assertion failed"): void => {
     if (condition instanceof Promise) throw new OrielError("workflow_failed", "assert was given a promise. Await it.");
+    if (replies.has(condition as object)) {
+      const fields = Object.keys(condition as object).join(", ");
+      throw new OrielError(
+        "workflow_failed",
+        `assert was given a whole reply, which is always true. Pick from: ${fields}.`,
+      );
+    }
     check(condition, message, { expected: true, actual: condition ?? null });
   },
   {

@@ -34,7 +34,7 @@ interface Evidence {
 const EVIDENCE_TIMEOUT_MS = 5000;
 const EVIDENCE_BUDGET = 3000;
 
-export async function describeFault({ thrown, step, traces }: Fault): Promise<Failure> {
+export async function describeFault({ thrown, step, traces }: Fault, vault: Vault): Promise<Failure> {
   const isOurs = thrown instanceof OrielError;
   // node:assert and its like put these on the error itself.
   const { expected, actual } = ((isOurs ? thrown.data : thrown) ?? {}) as Params;
@@ -42,23 +42,12 @@ export async function describeFault({ thrown, step, traces }: Fault): Promise<Fa
   const text = site && (await Bun.file(site.file).text().catch(ignore));
   return {
     code: isOurs ? thrown.code : "workflow_failed",
-    message: messageOf(thrown),
-    step,
+    // Not the paths, which may hold a short secret, such as a PIN, by chance.
+    ...vault.mask({ message: messageOf(thrown), step, source: site && text?.split("\n")[site.line - 1]?.trim() }),
     ...site,
-    source: site && text?.split("\n")[site.line - 1]?.trim(),
-    expected: asJson(expected),
-    actual: asJson(actual),
+    expected: vault.maskOwn(expected),
+    actual: vault.maskOwn(actual),
   };
-}
-
-/** A workflow's own value, as a report can hold it. */
-export function asJson(value: unknown): unknown {
-  if (value === undefined) return undefined;
-  try {
-    return JSON.parse(JSON.stringify(value));
-  } catch {
-    return Bun.inspect(value);
-  }
 }
 
 /** What the page showed and logged when the run failed. A part that cannot be had is left out. */
@@ -93,9 +82,9 @@ export async function gatherEvidence(
   const path = (): string => join(mkdtempSync(`${makePrivateFolder(outputFolder())}/failure-`), "page.png");
   const shot = snapshot && shown?.length === 0 ? await ask("screenshot", { path: path() }) : undefined;
   return {
-    url: address?.data.url as string | undefined,
+    url: vault.mask(address?.data.url as string | undefined),
     screenshot: shot?.data.path as string | undefined,
-    snapshot: snapshot?.text,
+    snapshot: vault.mask(snapshot?.text),
     console: messages && fitText(vault.mask(messages.text), EVIDENCE_BUDGET),
   };
 }

@@ -35,6 +35,11 @@ export async function runWorkflows(options: RunOptions, cli: LocalContext): Prom
     Scope.current?.vault.mask(text) ?? jobs.reduce((rest, { vault }) => vault.mask(rest), text);
   const textChannel = json || reporter ? "stderr" : "stdout";
   output.capture(mask, textChannel);
+  // It would end every run with no report, and perhaps with the code of a success.
+  const { exit } = process;
+  process.exit = () => {
+    throw new OrielError("workflow_failed", "a workflow cannot call process.exit. Return to pass, or throw to fail.");
+  };
   try {
     for await (const job of plan(options, cli)) jobs.push(job);
     const report = await runAll(jobs, workers, cli, output, (result) => {
@@ -45,6 +50,7 @@ export async function runWorkflows(options: RunOptions, cli: LocalContext): Prom
     if (report.passed < jobs.length) throw failureOf(report);
     return report;
   } finally {
+    process.exit = exit;
     await output.end();
   }
 }

@@ -31,7 +31,7 @@ export class Output {
         },
       });
     const streams = { stdout: streamTo(logChannel), stderr: streamTo("stderr") };
-    Object.assign(console, new Console(streams));
+    Object.assign(console, new Console(streams), { write: (text: string) => streams.stdout.write(text) });
     for (const channel of ["stdout", "stderr"] as const) {
       // A reader such as `head` may leave early.
       process[channel].on("error", () => undefined);

@@ -3,6 +3,7 @@ import { type Command, DEFAULT_TIMEOUTS } from "../dispatch/command.ts";
 import type { Registry } from "../dispatch/registry.ts";
 import { OrielError } from "../protocol/errors.ts";
 import type { Params } from "../protocol/messages.ts";
+import { replies } from "./assert.ts";
 import type { Driver } from "./driver.ts";
 import { methodName, pageCommands, readArguments } from "./methods.ts";
 import { CommandError, Scope } from "./scope.ts";
@@ -54,6 +55,7 @@ export class Pages {
       if (command.name === "close" || command.name === "tab close") this.made.clear();
       if (typeof data.tabId === "string" && (command.makesTab || command.name === "tab new"))
         this.seenTabs.add(data.tabId);
+      replies.add(data);
       return data;
     });
   }

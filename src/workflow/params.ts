@@ -50,20 +50,22 @@ export async function resolveParams(
     let value = given.get(name) ?? parameter.default;
     if (parameter.secret && value !== undefined) value = await vault.resolve(String(value), name);
     else if (parameter.secret && parameter.required) value = await vault.prompt(name);
-    if (value === undefined && parameter.required) {
+    // An unset shell variable gives an empty value.
+    if ((value ?? "") === "" && parameter.required) {
       const example = parameter.secret ? "env://VARIABLE" : "VALUE";
       throw new OrielError("usage", `${label} needs the parameter ${name}. Give --param ${name}=${example}.`);
     }
-    params[name] = typeof value === "string" ? typed(value, parameter, `${label}: ${name}`) : value;
+    params[name] = typed(value, parameter, `${label}: ${name}`);
   }
   return params;
 }
 
-function typed(text: string, { default: example, secret }: Parameter, label: string): unknown {
+function typed(value: unknown, { default: example, secret }: Parameter, label: string): unknown {
   const kind = secret ? "string" : typeof example;
+  if (kind !== "number" && kind !== "boolean") return value;
+  const text = typeof value === "object" ? JSON.stringify(value) : String(value);
   if (kind === "number" && text.trim() && Number.isFinite(Number(text))) return Number(text);
   if (kind === "boolean" && /^(true|false)$/i.test(text.trim())) return /true/i.test(text);
-  if (kind !== "number" && kind !== "boolean") return text;
   throw new OrielError(
     "usage",
     `${label} takes ${kind === "number" ? "a number" : "true or false"}, not ${quote(text, 80)}.`,

@@ -32,10 +32,15 @@ export async function parseRows(saved: string, isJson: boolean): Promise<Params[
 
 function parseJson(text: string): Params[] {
   try {
-    return rowsSchema.parse(JSON.parse(text));
+    return rowsSchema.parse(JSON.parse(text, keepLongIntegers));
   } catch {
     throw new Error("it must be valid JSON: an object, or an array of objects");
   }
+}
+
+/** An order number of twenty digits would be rounded. */
+function keepLongIntegers(_: string, value: unknown, context?: { source?: string }): unknown {
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? context?.source : value;
 }
 
 async function parseCsv(text: string): Promise<Params[]> {
@@ -43,11 +48,14 @@ async function parseCsv(text: string): Promise<Params[]> {
   // Where the comma is the decimal mark, spreadsheets write semicolons, and some a "sep=;" line first.
   const [announcement = "", announced] = /^sep=(.)[\r\n]+/i.exec(text) ?? [];
   const delimiter = announced ?? /^[^\r\n]*?([,;\t])/.exec(text)?.[1] ?? ",";
+  const body = text.slice(announcement.length);
   let table: string[][];
   try {
-    table = parse(text.slice(announcement.length), {
+    table = parse(body, {
       delimiter,
       record_delimiter: ["\r\n", "\n", "\r"],
+      // Spaces after the header's delimiters show that they are only layout.
+      ltrim: /^.*/.exec(body)?.[0].includes(`${delimiter} `),
       relax_column_count: true,
       skip_records_with_empty_values: true,
     });
@@ -60,7 +68,9 @@ async function parseCsv(text: string): Promise<Params[]> {
   if (repeated) throw new Error(`two columns are called ${repeated}`);
   return records.map((cells, index) => {
     if (cells.some((cell, column) => cell && !names[column]))
-      throw new Error(`row ${index + 1} has a value in a column with no name. Put quotes around text with commas`);
+      throw new Error(
+        `row ${index + 1} has a value in a column with no name. The first line must name the columns, and text with commas needs quotes`,
+      );
     return Object.fromEntries(cells.flatMap((cell, column) => (cell ? [[names[column], cell]] : [])));
   });
 }

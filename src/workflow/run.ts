@@ -7,7 +7,7 @@ import type { Params } from "../protocol/messages.ts";
 import type { Context, StepBody } from "./api.ts";
 import { assert } from "./assert.ts";
 import { Driver } from "./driver.ts";
-import { asJson, describeFault, type Failure, gatherEvidence } from "./failure.ts";
+import { describeFault, type Failure, gatherEvidence } from "./failure.ts";
 import { loadWorkflow, type Workflow } from "./load.ts";
 import { findWorkflow } from "./location.ts";
 import { Pages, type WorkflowPage } from "./pages.ts";
@@ -94,7 +94,7 @@ export class Run {
     const durationMs = Math.round(performance.now() - startedAt);
 
     const { fault } = root;
-    const failure = fault && (await describeFault(fault));
+    const failure = fault && (await describeFault(fault, vault));
     if (fault && failure && hasStarted) {
       const where = { driver, vault, registry: this.cli.registry, tab: pages.tabOf(pages.lastName) };
       Object.assign(failure, await gatherEvidence(fault, where).catch(() => ({})));
@@ -106,14 +106,8 @@ export class Run {
       status: failure ? "failed" : "passed",
       durationMs,
       steps: this.steps.map((step) => ({ ...step, name: vault.mask(step.name) })),
-      result: vault.mask(asJson(result)),
-      // A short secret, such as a PIN, may be part of a path by chance.
-      failure: failure && {
-        ...vault.mask(failure),
-        code: failure.code,
-        file: failure.file,
-        screenshot: failure.screenshot,
-      },
+      result: vault.maskOwn(result),
+      failure,
     };
   }
 

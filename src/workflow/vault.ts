@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { Secrets } from "../browser/secrets.ts";
 import { mapStrings } from "../dispatch/budget.ts";
 import { messageOf, OrielError } from "../protocol/errors.ts";
@@ -55,6 +56,20 @@ export class Vault {
     return this.values.size === 0 ? value : mapStrings(value, (text) => this.maskText(text));
   }
 
+  /** A workflow's own value, as a report can hold it. Its keys may be secrets too. */
+  maskOwn(value: unknown): unknown {
+    if (value === undefined) return undefined;
+    const maskKeys = (_: string, each: unknown): unknown =>
+      each instanceof Object && !Array.isArray(each)
+        ? Object.fromEntries(Object.entries(each).map(([key, inner]) => [this.mask(key), inner]))
+        : each;
+    try {
+      return this.mask(JSON.parse(JSON.stringify(value), maskKeys));
+    } catch {
+      return this.mask(inspect(value));
+    }
+  }
+
   private maskText(text: string): string {
     // The longest first, as one secret may hold another.
     const values = [...this.values].sort((a, b) => b.length - a.length);
@@ -77,7 +92,9 @@ export class Vault {
 
 function spellingsOf(value: string): Secrets {
   const secrets = new Secrets();
-  for (const form of [value, oneLine(value)]) secrets.add(form, 1);
+  // `console.log` escapes the strings inside an object, in one way for each kind of quote.
+  const logged = inspect(`"\`${value}`, { breakLength: Infinity, maxStringLength: null }).slice(3, -1);
+  for (const form of [value, oneLine(value), logged, logged.replaceAll("\\'", "'")]) secrets.add(form, 1);
   for (const line of value.split("\n")) secrets.add(line.trim());
   return secrets;
 }

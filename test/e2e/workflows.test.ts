@@ -23,6 +23,7 @@ describe("before the browser is touched", () => {
       [["broken"], "bad_workflow", "broken.ts:2:"],
       [["logn"], "bad_workflow", "Did you mean login?"],
       [["login"], "usage", "needs the parameter email"],
+      [["login", "--param", "email="], "usage", "needs the parameter email"],
       [["login", "--param", "emial=a"], "usage", "Did you mean email?"],
       [["login", "--param", "email=a", "--param", "tries=x"], "usage", "takes a number"],
       [["login", "--param", "email=a", "--param", "token=env://NOT_SET"], "secret_unavailable", "NOT_SET is not set"],
@@ -114,6 +115,21 @@ describe("running", () => {
     expect(server.hits("/after")).toEqual([]);
   });
 
+  test("a slip in a workflow does not pass for a success", async () => {
+    const slips = {
+      "cannot call process.exit": "process.exit(0)",
+      "Pick from: visible": 'assert(await page().is("visible", "p"))',
+      "text is undefined": 'await page().expect("h1", { text: params.total })',
+      "argument 1 is undefined": 'await page().expect(params.where, { text: "Total" })',
+    };
+    const open = `await page().open("${server.page("<h1>Total</h1><p hidden>x</p>")}");`;
+    const files = await Promise.all(Object.values(slips).map((line, at) => workflow(oriel, `slip${at}`, open + line)));
+    const { runs } = (await oriel.fails("run", ...files)).data;
+    expect(runs.map(({ failure }) => failure?.message)).toEqual(
+      Object.keys(slips).map((words) => expect.stringContaining(words)),
+    );
+  });
+
   test("a failure explains itself, in text and in JUnit", async () => {
     const url = server.page("<h1>Total &lt;18</h1><script>console.error('coupon broke')</script>");
     await workflow(
@@ -164,8 +180,8 @@ describe("running", () => {
       `const all = Object.values(params).join("_");
       await page().open("${server.route("/leak", "<input><script>console.log(location.search)</script>")}?" + all);
       await page().fill("input", all);
-      console.log(params); process.stdout.write(all);
-      await step("with " + all, () => assert.equal(all, "", all));`,
+      console.log(params); process.stdout.write(all); console.write(all);
+      await step("with " + all, () => assert.equal({ [all]: all }, "", all));`,
       Object.fromEntries(Object.entries(sources).map(([name, value]) => [name, { secret: true, default: value }])),
     );
     const env = { KEY: "from-env", PATH: `${oriel.root}:${process.env.PATH}` };

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { inspect } from "node:util";
 import * as fc from "fast-check";
 import { parseRows } from "../../src/workflow/rows.ts";
 import { Vault } from "../../src/workflow/vault.ts";
@@ -30,6 +31,24 @@ test.each([
   const { message } = await parseRows(text, false).catch((error) => error);
   expect(message).toContain(cause);
   expect(message).not.toContain("secr");
+});
+
+test("spaces after commas are layout only if the header has them, and long integers keep their digits", async () => {
+  expect(await parseRows('a, b\n1, "x, y"', false)).toEqual([{ a: "1", b: "x, y" }]);
+  expect(await parseRows("a,b\n1, x", false)).toEqual([{ a: "1", b: " x" }]);
+  expect(await parseRows('{"a": 12345678901234567891, "b": 2}', true)).toEqual([{ a: "12345678901234567891", b: 2 }]);
+});
+
+test("a secret is masked however console.log quotes it", async () => {
+  const secret = fc.string({ unit: fc.constantFrom(..."'\"`\\\tz"), maxLength: 8 }).map((text) => `Q${text}Q`);
+  await fc.assert(
+    fc.asyncProperty(secret, fc.constantFrom("", "'", "'\"", "'\"`"), async (value, beside) => {
+      const vault = new Vault();
+      await vault.resolve(value, "key");
+      expect(vault.mask(inspect([beside + value]))).not.toContain("Q");
+    }),
+    seeded,
+  );
 });
 
 test("a secret is masked when it is short, encoded or cut off", async () => {
