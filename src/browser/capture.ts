@@ -11,7 +11,7 @@ import type { PageElement } from "./element.ts";
 import { keepingTouch } from "./emulation.ts";
 import { boxInViewport } from "./geometry.ts";
 import { Obstacle, type Page } from "./page.ts";
-import { withAnimationsAtRest } from "./pinning.ts";
+import { Rest } from "./pinning.ts";
 import { core, pageScript } from "./scripts.ts";
 
 export const shot = pageScript<typeof import("../injected/shot.ts")>("shot", shotSource);
@@ -65,8 +65,9 @@ export async function withPicture<Result>(
 ): Promise<Result> {
   const { frames } = page.tab;
   try {
-    const gaps = await page.read(() => prepare(page, framing));
-    return await withAnimationsAtRest(page, async () => use(await page.read(() => take(page, framing, gaps))));
+    using rest = new Rest(page);
+    // If the page navigates midway, the next one is readied too.
+    return await use(await page.read(async () => take(page, framing, rest, await prepare(page, framing, rest))));
   } finally {
     // Not awaited: a later command's calls queue up behind this one.
     for (const { world } of frames.main.withDescendants()) world?.invoke(shot, "restore", []).catch(ignore);
@@ -78,7 +79,7 @@ export function inPicture({ area, scale }: Picture, { x, y, width, height }: Box
   return roundOut({ x: (x - area.x) * scale, y: (y - area.y) * scale, width: width * scale, height: height * scale });
 }
 
-async function prepare(page: Page, { element, full = false }: Framing): Promise<string[]> {
+async function prepare(page: Page, { element, full = false }: Framing, rest: Rest): Promise<string[]> {
   const { main } = page.tab.frames;
   const gaps: string[] = [];
   const isLarge = element?.frame === main && !(await page.call(shot, "fitsViewport", element));
@@ -88,22 +89,28 @@ async function prepare(page: Page, { element, full = false }: Framing): Promise<
   if (clipper) gaps.push(`${element} is larger than ${clipper}, which hides the rest of it`);
 
   for (const frame of main.withDescendants().slice(1)) frame.world?.invoke(shot, "comeToRest", [false]).catch(ignore);
-  const [loading] = await Promise.all([page.callIn(main, shot, "comeToRest", isWhole), untilDecorated(page)]);
-  if (loading.length > 0) gaps.push(`the picture lacks what is still loading: ${loading.join(", ")}`);
+  const [{ hasWaited, stillLoading }, wasDecorating] = await Promise.all([
+    page.callIn(main, shot, "comeToRest", isWhole),
+    untilDecorated(page),
+    rest.pin(),
+  ]);
+  if (hasWaited || wasDecorating) await rest.pin();
+  if (stillLoading.length > 0) gaps.push(`the picture lacks what is still loading: ${stillLoading.join(", ")}`);
   return gaps;
 }
 
-/** Waits for style sheets and background images, whose loading a page script cannot see. */
-async function untilDecorated(page: Page): Promise<void> {
+/** Waits for style sheets and background images, whose loading a page script cannot see. Returns whether there were any. */
+async function untilDecorated(page: Page): Promise<boolean> {
   const awaited = [...page.tab.requests.inFlight.values()].filter(
     (request) => (request.type === "Image" || request.type === "Stylesheet") && !awaitedBefore.has(request),
   );
-  if (awaited.length === 0) return;
+  if (awaited.length === 0) return false;
   for (const request of awaited) awaitedBefore.add(request);
   await within(
     LOADING_MS,
     page.until(() => awaited.every(({ phase }) => phase === "ended")),
   );
+  return true;
 }
 
 /** Scrolls an element into view in its frame, and each frame in the one around it. */
@@ -123,9 +130,8 @@ async function reveal(page: Page, element: PageElement, inWindow: boolean): Prom
   return clipper;
 }
 
-async function take(page: Page, { element, full }: Framing, known: string[]): Promise<Picture> {
+async function take(page: Page, { element, full }: Framing, rest: Rest, gaps: string[]): Promise<Picture> {
   const { main } = page.tab.frames;
-  const gaps = [...known];
   if (!element && !full) {
     const [{ viewport, pixelRatio, zoom }, png] = await Promise.all([
       page.callIn(main, shot, "measure"),
@@ -164,7 +170,7 @@ async function take(page: Page, { element, full }: Framing, known: string[]): Pr
   const isInView = area.x >= 0 && area.y >= 0 && area.x + width <= viewport.width && area.y + height <= viewport.height;
   // A multiple of 8 is a whole number of pixels at every usual scale, so strips meet exactly.
   const step = Math.floor(STRIP_ROWS / scale / 8) * 8;
-  if (!isInView) await page.callIn(main, shot, "muteResizes");
+  if (!isInView) await Promise.all([page.callIn(main, shot, "muteResizes"), rest.keep()]);
   const strips: Strips = [];
   for (let top = 0; top < height; top += step) {
     const clip = { x: wanted.x, y: wanted.y + top, width, height: Math.min(step, height - top), scale: 1 };

@@ -9,12 +9,12 @@ import { haveSameBytes, type Strips } from "../vision/image.ts";
 import type { Tree } from "../vision/properties.ts";
 import { isLarge, runJob } from "../vision/run.ts";
 import type { Baseline } from "./baselines.ts";
-import { inPicture, type Picture, shot, withPicture } from "./capture.ts";
+import { inPicture, type Picture, withPicture } from "./capture.ts";
 import type { PageElement } from "./element.ts";
 import { find, findIfThere } from "./find.ts";
 import { boxInViewport } from "./geometry.ts";
 import type { Page } from "./page.ts";
-import { pageScript } from "./scripts.ts";
+import { core, pageScript } from "./scripts.ts";
 
 const treeScript = pageScript<typeof import("../injected/tree.ts")>("tree", treeSource);
 
@@ -106,7 +106,7 @@ async function gather(held: Held[], expected: Strips, { ignore = [] }: CompareOp
 /** Every match of a target, in the picture's pixels. */
 async function boxesOf({ page, picture }: Held, target: string): Promise<Box[]> {
   const parsed = parseTarget(target);
-  const boxes = "ref" in parsed ? [] : await page.callIn(page.tab.frames.main, shot, "boxesMatching", parsed);
+  const boxes = "ref" in parsed ? [] : await page.callIn(page.tab.frames.main, core, "boxesMatching", parsed);
   // A ref, or an element in a frame.
   const single = boxes.length === 0 ? await findIfThere(page, target) : undefined;
   if (single) boxes.push(await boxInViewport(page, single));

@@ -10,17 +10,25 @@ const FRAME_TIMEOUT_MS = 2000;
 
 /**
  * What `visit` finds in the document of `top`, then in each one below it, with their closed shadow roots known.
- * Frames that are gone or hung are passed over. `visitMs` is how long a visit is meant to take.
+ * Frames that are gone or hung are passed over. `visitMs` is how long a visit is meant to take. One that
+ * `isRepeatable` does not wait for the search for roots, and is made again if any turn up.
  */
 export async function inEveryDocument<Found>(
   page: Page,
   visit: (world: World) => Promise<Found>,
-  { top = page.tab.frames.main, visitMs = 0 } = {},
+  { top = page.tab.frames.main, visitMs = 0, isRepeatable = false } = {},
 ): Promise<Found[]> {
+  const findsRoots = async (world: World): Promise<boolean> => {
+    const finds =
+      (await page.callIn(world, core, "noticeHosts")) && (await page.guard(() => discoverClosedRoots(world)));
+    // A root may hold more.
+    if (finds) await findsRoots(world);
+    return finds;
+  };
   const enter = async (frame: Frame): Promise<Found> => {
     const world = await page.worldOf(frame);
-    while ((await page.callIn(world, core, "noticeHosts")) && (await page.guard(() => discoverClosedRoots(world))));
-    return visit(world);
+    const [hasNewRoots, early] = await Promise.all([findsRoots(world), isRepeatable ? visit(world) : undefined]);
+    return isRepeatable && !hasNewRoots ? (early as Found) : visit(world);
   };
   const below = top.withDescendants().filter((frame) => frame !== top && !frame.failed);
   const found = await Promise.all([

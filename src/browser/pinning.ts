@@ -6,6 +6,7 @@ import { inEveryDocument } from "./documents.ts";
 import type { Page } from "./page.ts";
 import { pageScript } from "./scripts.ts";
 import type { Tab } from "./tab.ts";
+import type { World } from "./world.ts";
 
 const pinScript = pageScript<typeof import("../injected/pin.ts")>("pin", pinSource);
 
@@ -13,20 +14,39 @@ const RELEASE_MS = 1000;
 
 let lastHolder = 0;
 
-/** Runs `use` with every animation of the tab at rest, then puts them back. Those that `seek` holds stay where they are. */
-export async function withAnimationsAtRest<Result>(page: Page, use: () => Promise<Result>): Promise<Result> {
-  const holder = `rest ${++lastHolder}`;
-  try {
-    await pinAnimations(page, holder, "rest");
-    return await use();
-  } finally {
-    await releaseAnimations(page.tab, holder);
+/** Holds a tab's animations at rest until it is disposed of. Those that `seek` holds stay where they are. */
+export class Rest {
+  private readonly holder = `rest ${++lastHolder}`;
+
+  constructor(private readonly page: Page) {}
+
+  /** A second call adds any that have started since. */
+  async pin(): Promise<void> {
+    await pinAnimations(this.page, this.holder, "rest");
   }
+
+  /** From now on, also pins those that start. */
+  async keep(): Promise<void> {
+    const { page, holder } = this;
+    await inEveryDocument(page, (world) => page.callIn(world, pinScript, "keepAtRest", holder), { isRepeatable: true });
+  }
+
+  /** Not awaited: a later command's calls queue up behind it. */
+  [Symbol.dispose](): void {
+    void releaseAnimations(this.page.tab, this.holder);
+  }
+}
+
+export async function withAnimationsAtRest<Result>(page: Page, use: () => Promise<Result>): Promise<Result> {
+  using rest = new Rest(page);
+  await rest.pin();
+  return await use();
 }
 
 /** Pins the animations in every frame and shadow root, and returns their number. A second call adds any new ones. */
 export async function pinAnimations(page: Page, holder: string, moment: Moment): Promise<number> {
-  return sum(await inEveryDocument(page, (world) => page.callIn(world, pinScript, "pin", holder, moment)));
+  const pin = (world: World): Promise<number> => page.callIn(world, pinScript, "pin", holder, moment);
+  return sum(await inEveryDocument(page, pin, { isRepeatable: true }));
 }
 
 /** Lets go of what `holder` pinned. It works after a command's deadline too, and never fails. */

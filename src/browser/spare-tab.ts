@@ -1,5 +1,6 @@
 import { within } from "../protocol/deadline.ts";
 import { ignore } from "../protocol/errors.ts";
+import { settleLoadsOnTimers } from "./actions/activity.ts";
 import { stateFor } from "./feature.ts";
 import type { Session } from "./session.ts";
 import type { Tab } from "./tab.ts";
@@ -36,7 +37,7 @@ async function openUncached(session: Session): Promise<Tab> {
       cdp.send("Network.setBypassServiceWorker", { bypass: true }),
     ]);
   };
-  await uncache(tab.cdp);
+  await Promise.all([uncache(tab.cdp), settleLoadsOnTimers(tab)]);
   return tab;
 }
 

@@ -1,13 +1,22 @@
 import layoutSource from "page-script:layout";
+import type { Overflow } from "../injected/checks/overflow.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore } from "../protocol/errors.ts";
 import { lendViewport } from "./emulation.ts";
 import type { Page } from "./page.ts";
+import { withAnimationsAtRest } from "./pinning.ts";
 import { pageScript } from "./scripts.ts";
 
-export const layout = pageScript<typeof import("../injected/layout.ts")>("layout", layoutSource);
+const layout = pageScript<typeof import("../injected/layout.ts")>("layout", layoutSource);
 
 const TIDY_UP_MS = 1000;
+
+/** How far the page sticks out of its viewport, once its transitions are over. */
+export function overflowOf(page: Page): Promise<Overflow> {
+  return withAnimationsAtRest(page, () =>
+    page.read(() => page.callIn(page.tab.frames.main, layout, "measureOverflow")),
+  );
+}
 
 /**
  * Runs `use` with a function that gives the tab another width and waits for the page to follow.

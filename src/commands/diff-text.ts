@@ -3,9 +3,10 @@ import { shortAddress, toAddress } from "../browser/address.ts";
 import { open } from "../browser/navigation.ts";
 import { Page } from "../browser/page.ts";
 import { lastSnapshotOf, readShape, type Shape } from "../browser/snapshots.ts";
+import { withSpareTab } from "../browser/spare-tab.ts";
 import { defineCommand, type SessionContext } from "../dispatch/command.ts";
 import { flag, positional, targetFlag, toggle } from "../dispatch/fields.ts";
-import { ignore, OrielError } from "../protocol/errors.ts";
+import { OrielError } from "../protocol/errors.ts";
 import { count, quote } from "../protocol/wording.ts";
 import { parseJson, readText } from "../store/text.ts";
 import { diffLines, linesOfPrinted, type TextDiff, withoutRefs } from "../view/text-diff.ts";
@@ -80,23 +81,19 @@ const diffSnapshot = defineCommand({
   text: diffText,
 });
 
-/** A page's title, status and view, from a tab that is closed again. */
-async function readAddress(
+/** A page's title and view, from a spare tab. */
+function readAddress(
   { session, deadline, globals, notes }: SessionContext,
   url: string,
   shape: Shape,
 ): Promise<string[]> {
-  const tab = await session.newUnlistedTab();
-  try {
+  return withSpareTab(session, async (tab) => {
     const page = new Page(tab, deadline, { ...globals, quiet: true });
-    await page.send("Network.setCacheDisabled", { cacheDisabled: true });
     const { status, title } = await open(page, url, 0);
     if (status && status >= 400) notes.push(`${shortAddress(url)} answered ${status}`);
     const { lines } = (await readShape(page, shape)).shown;
     return [...(shape.selector ? [] : [`title ${quote(title)}`]), ...lines.map(withoutRefs).filter(Boolean)];
-  } finally {
-    tab.close().catch(ignore);
-  }
+  });
 }
 
 const diffUrl = defineCommand({

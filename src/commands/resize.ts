@@ -1,5 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { withPicture } from "../browser/capture.ts";
+import { saveImage, toPng } from "../browser/image-files.ts";
+import { overflowOf, withWidths } from "../browser/widths.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, positional } from "../dispatch/fields.ts";
 import type { Overflow } from "../injected/checks/overflow.ts";
@@ -40,21 +43,11 @@ const resize = defineCommand({
   effect: "acts",
   timeout: "load",
   async run({ widths, shots }, { page, deadline, notes }) {
-    const [{ layout, withWidths }, { withAnimationsAtRest }, { withPicture }, { saveImage, toPng }] = await Promise.all(
-      [
-        import("../browser/widths.ts"),
-        import("../browser/pinning.ts"),
-        import("../browser/capture.ts"),
-        import("../browser/image-files.ts"),
-      ],
-    );
     const results: AtWidth[] = [];
     await withWidths(page, async (setWidth) => {
       for (const width of widths) {
         await setWidth(width);
-        const overflow = await withAnimationsAtRest(page, () =>
-          page.read(() => page.callIn(page.tab.frames.main, layout, "measureOverflow")),
-        );
+        const overflow = await overflowOf(page);
         const path = shots && join(shots, `${width}.png`);
         if (path)
           await withPicture(page, { full: true }, async ({ strips, gaps }) => {

@@ -7,10 +7,9 @@ import { evaluate } from "../browser/evaluate.ts";
 import { saveImage, toPng } from "../browser/image-files.ts";
 import { open } from "../browser/navigation.ts";
 import { Page } from "../browser/page.ts";
-import { withAnimationsAtRest } from "../browser/pinning.ts";
 import { withSpareTab } from "../browser/spare-tab.ts";
 import { waitForText } from "../browser/waiting.ts";
-import { layout, withWidths } from "../browser/widths.ts";
+import { overflowOf, withWidths } from "../browser/widths.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, positional, toggle } from "../dispatch/fields.ts";
 import type { Overflow } from "../injected/checks/overflow.ts";
@@ -137,12 +136,14 @@ async function check(page: Page, plan: Plan, errors: Set<string>): Promise<Verdi
     await withWidths(page, async (setWidth) => {
       for (const [index, width] of widths.entries()) {
         await setWidth(width);
-        const overflow = await withAnimationsAtRest(page, () => page.read(() => page.call(layout, "measureOverflow")));
+        const overflow = await overflowOf(page);
         if (overflow.overflow > 0) misses.push(`at ${width} px, the page is ${overflow.overflow} px too wide`);
         looks.push({ width, ...overflow, ...(await look(page, plan, index, misses)) });
       }
     });
   if (errors.size > 0) misses.push(count(errors.size, "uncaught error"));
+  if (plan.minMatch === undefined && looks.some(({ matchPercent = 100 }) => matchPercent < 100))
+    plan.notes.push("the picture differs from the baseline, which fails the pass only with --min-match");
   const worst = looks.reduce((least, each) =>
     (each.matchPercent ?? 100) < (least.matchPercent ?? 100) ? each : least,
   );

@@ -25,7 +25,7 @@ export { disarm } from "./core/guard.ts";
 export * from "./core/inspect.ts";
 export { isReachable } from "./core/labels.ts";
 export { awaitTransitions, nextFrame, noteRunningAnimations } from "./core/motion.ts";
-export { countMatches, pick, placeOf } from "./core/pick.ts";
+export { boxesMatching, countMatches, pick, placeOf } from "./core/pick.ts";
 export { adoptClosedRoots, noticeHosts, takeSuspects } from "./core/shadow-probe.ts";
 export { yieldToPage } from "./core/tasks.ts";
 export { isViewCurrent, view } from "./view/view.ts";

@@ -6,8 +6,11 @@ import { nextFrame } from "./core/motion.ts";
 /** At "rest", what ends has ended, what loops is at its start, and what is still already stays so. */
 export type Moment = "rest" | { ms: number } | { percent: number };
 
+type Moving = Animation | SVGSVGElement;
+
 interface Pin {
   holders: Set<string>;
+  moment: Moment;
   undo(): void;
 }
 
@@ -22,7 +25,9 @@ const PHASE_EVENTS = [
   "transitionend",
 ];
 
-const pins = new Map<Animation | SVGSVGElement, Pin>();
+const pins = new Map<Moving, Pin>();
+/** The holders that pin whatever starts, until they let go. */
+const watchers = new Set<string>();
 /** Animations whose jumps in time the page must not hear of. */
 const muted = new Map<Element | null, Set<Animation>>();
 /** Animations that had ended, and run again only to be pinned. */
@@ -42,19 +47,62 @@ export function pin(holder: string, moment: Moment): number {
   if (moment !== "rest") for (const animation of replayEnded(pinnedAnimations())) replayed.add(animation);
   const live = roots.flatMap((root) => root.getAnimations());
   const drawings = roots.flatMap((root) => [...root.querySelectorAll<SVGElement>(SMIL)].flatMap(outermostSvg));
-  for (const moving of new Set([...pins.keys(), ...live, ...drawings])) {
-    const isPinned = pins.has(moving);
-    if (!isPinned && !needsPin(moving, moment)) continue;
-    if (!isPinned) pins.set(moving, { holders: new Set(), undo: stop(moving) });
-    pins.get(moving)?.holders.add(holder);
-    if (!isPinned || moment !== "rest") moveTo(moving, moment);
-  }
+  for (const moving of new Set([...pins.keys(), ...live, ...drawings])) hold(moving, holder, moment);
   return [...pins.values()].filter(({ holders }) => holders.has(holder)).length;
+}
+
+/**
+ * Before each frame, brings to rest what has started since the last, until `holder` lets go. The 1×1 viewport of a
+ * capture past the viewport sets off transitions, and restarts the animations of whatever a media query hides.
+ */
+export function keepAtRest(holder: string): void {
+  const roots = animationRoots();
+  const catchUp = (): void => {
+    if (!watchers.has(holder)) return;
+    for (const animation of roots.flatMap((root) => root.getAnimations())) {
+      if (!pins.has(animation)) succeed(animation);
+      hold(animation, holder, "rest");
+    }
+    requestAnimationFrame(catchUp);
+  };
+  watchers.add(holder);
+  requestAnimationFrame(catchUp);
+}
+
+function hold(moving: Moving, holder: string, moment: Moment): void {
+  const known = pins.get(moving);
+  if (!known && !needsPin(moving, moment)) return;
+  const held = known ?? { holders: new Set(), moment, undo: stop(moving) };
+  held.holders.add(holder);
+  pins.set(moving, held);
+  if (known && moment === "rest") return;
+  held.moment = moment;
+  moveTo(moving, moment);
+}
+
+/** Gives an animation that was restarted the pin of the one that it replaces. */
+function succeed(heir: Animation): void {
+  if (!(heir instanceof CSSAnimation)) return;
+  const pseudoOf = ({ effect }: Animation): string | null => (effect as KeyframeEffect).pseudoElement;
+  for (const old of muted.get(targetOf(heir)) ?? []) {
+    const held = pins.get(old);
+    const isSame = nameOf(old) === heir.animationName && pseudoOf(old) === pseudoOf(heir);
+    if (!held || !isSame || old.playState !== "idle") continue;
+    pins.delete(old);
+    held.undo();
+    if (replayed.has(old)) replayed.add(heir);
+    for (const holder of held.holders) hold(heir, holder, held.moment);
+  }
+}
+
+function nameOf(animation: Animation): string | undefined {
+  return (animation as CSSAnimation).animationName ?? (animation as CSSTransition).transitionProperty;
 }
 
 /** Returns how many animations `holder` held. */
 export function release(holder: string): number {
   const held = [...pins].filter(([, { holders }]) => holders.delete(holder));
+  watchers.delete(holder);
   for (const [moving, { holders, undo }] of held) {
     if (holders.size > 0) continue;
     pins.delete(moving);
@@ -67,14 +115,14 @@ function outermostSvg({ ownerSVGElement: svg }: SVGElement): SVGSVGElement[] {
   return svg?.ownerSVGElement ? outermostSvg(svg) : svg ? [svg] : [];
 }
 
-function needsPin(moving: Animation | SVGSVGElement, moment: Moment): boolean {
+function needsPin(moving: Moving, moment: Moment): boolean {
   if (moving instanceof SVGSVGElement) return moment !== "rest" || !moving.animationsPaused();
   // One that follows the scroll position has no time to set.
   return moving.timeline instanceof DocumentTimeline && (moment !== "rest" || moving.playState === "running");
 }
 
 /** Stops it, and returns the way back. */
-function stop(moving: Animation | SVGSVGElement): () => void {
+function stop(moving: Moving): () => void {
   if (moving instanceof SVGSVGElement) {
     const [time, wasPaused] = [moving.getCurrentTime(), moving.animationsPaused()];
     moving.pauseAnimations();
@@ -96,7 +144,7 @@ function stop(moving: Animation | SVGSVGElement): () => void {
   };
 }
 
-function moveTo(moving: Animation | SVGSVGElement, moment: Moment): void {
+function moveTo(moving: Moving, moment: Moment): void {
   const { start, length, rest } = moving instanceof Animation ? spanOf(moving) : spanOfDrawing(moving);
   const ms = moment === "rest" ? rest : "ms" in moment ? moment.ms : start + (length * moment.percent) / 100;
   if (moving instanceof SVGSVGElement) moving.setCurrentTime(ms / 1000);
@@ -150,8 +198,7 @@ function unmute(animation: Animation): void {
 function swallow(event: Event): void {
   const name = event instanceof AnimationEvent ? event.animationName : (event as TransitionEvent).propertyName;
   for (const animation of muted.get(event.target as Element) ?? []) {
-    const own = (animation as CSSAnimation).animationName ?? (animation as CSSTransition).transitionProperty;
     const isReallyOver = !replayed.has(animation) && ["finished", "idle"].includes(animation.playState);
-    if (own === name && !isReallyOver) event.stopImmediatePropagation();
+    if (nameOf(animation) === name && !isReallyOver) event.stopImmediatePropagation();
   }
 }

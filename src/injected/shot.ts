@@ -1,10 +1,9 @@
 // Readies a document for a picture, measures it, and puts it back as it was.
 
-import type { Box, Handle, Locator } from "../protocol/markup.ts";
+import type { Box, Handle } from "../protocol/markup.ts";
 import { count } from "../protocol/wording.ts";
 import { focusedElement, isInViewport, parentOf, queryAll, shortSelector } from "./core/dom.ts";
 import { boxOf } from "./core/inspect.ts";
-import { locate } from "./core/locate.ts";
 import { nextFrame } from "./core/motion.ts";
 import { elementOf } from "./core/state.ts";
 import { yieldToPage } from "./core/tasks.ts";
@@ -26,8 +25,8 @@ export function restore(): void {
   for (const undo of undos.splice(0).reverse()) undo();
 }
 
-/** Hides the caret, and waits for fonts and for the images in view. Returns what is still loading. */
-export async function comeToRest(isWhole: boolean): Promise<string[]> {
+/** Hides the caret, and waits for fonts and for the images in view. */
+export async function comeToRest(isWhole: boolean): Promise<{ hasWaited: boolean; stillLoading: string[] }> {
   const focused = focusedElement();
   if (focused?.matches(":read-write")) {
     // An animation sets a style without touching the DOM.
@@ -47,10 +46,11 @@ export async function comeToRest(isWhole: boolean): Promise<string[]> {
   const lateFonts = fonts.filter(({ status }) => status === "loading");
   const lateImages = wanted.filter(({ complete }) => !complete);
   for (const late of [...lateFonts, ...lateImages]) overdue.add(late);
-  return [
+  const stillLoading = [
     ...(lateFonts.length > 0 ? [count(lateFonts.length, "font")] : []),
     ...(lateImages.length > 0 ? [count(lateImages.length, "image")] : []),
   ];
+  return { hasWaited: awaited.length > 0, stillLoading };
 }
 
 /** Starts what loads only when scrolled to, within `scope`, and ends at the top of the page. */
@@ -218,8 +218,4 @@ export function visibleBoxes(handles: Handle[]): (Box | null)[] {
     }
     return box;
   });
-}
-
-export function boxesMatching(locator: Locator): Box[] {
-  return locate(locator).map(boxOf);
 }

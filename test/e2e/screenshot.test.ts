@@ -87,6 +87,22 @@ describe("--full", () => {
     expect(await oriel.read("[...sizes].filter((size) => size !== '1280x720')")).toEqual([]);
   });
 
+  test("what a media query restarts or sets off in the capture is at rest, or where seek holds it", async () => {
+    await oriel.open(`${BARE}<style>div { height: 100px } @keyframes paint { from { background: #000 } to { background: #00f } }
+      #enters { background: #00f; animation: paint 60s step-end } #fades { background: #0f0; transition: 60s step-end }
+      @media (max-width: 500px) { #enters { display: none } #fades { background: #f00; transition: none } }</style>
+      <div id="enters"></div><div id="fades"></div>${block("2000px", "#fff")}`);
+    const colours = async () => {
+      const { at } = await shoot("--full");
+      return [at(5, 50), at(5, 150)];
+    };
+    expect(await colours()).toEqual(["#0000ff", "#00ff00"]);
+    await oriel.read("fades.remove()");
+    await oriel("seek", "50%");
+    for (const _ of [1, 2]) expect(await colours()).toEqual(["#000000", "#ffffff"]);
+    expect((await oriel.json("seek", "--resume")).animations).toBe(1);
+  });
+
   test("an app shell says what its scroller hides", async () => {
     await oriel.open(`${BARE}<main style="height:100vh;overflow:auto">${block("5000px", "#f00")}</main>`);
     expect((await shoot("--full")).notes[0]).toContain(

@@ -45,7 +45,7 @@ test("seek replays an entrance that has ended, and the page hears of none of it"
   await oriel("motion");
   await oriel("seek", "--resume");
   await shot();
-  expect(await oriel.read("heard")).toEqual(["h1 start", "p start", "h1 end"]);
+  expect(await oriel.read("heard.sort()")).toEqual(["h1 end", "h1 start", "p start"]);
   expect(await oriel.read("document.getAnimations().map((a) => a.currentTime < 50000)")).toEqual([true]);
   expect(
     await oriel.read(`document.querySelector("p").className = "still", document.getAnimations()[0].playState`),

@@ -84,6 +84,19 @@ test("an error status, an uncaught error, a missing text and a throwing script e
   expect(await misses("<p>Fine</p>", "--eval", "nothing.here")).toContain("--eval threw ReferenceError");
 });
 
+test("what the load's timers, frames and requests go on to do is part of the pass", async () => {
+  const broken = server.page(() => html("Oops", { status: 500 }));
+  for (const [script, miss] of [
+    ["setTimeout(() => null.x, 200)", "1 uncaught error"],
+    ["onload = () => requestAnimationFrame(() => requestAnimationFrame(() => null.x))", "1 uncaught error"],
+    [`setTimeout(() => fetch("${broken}").then((reply) => reply.json()), 100)`, "1 uncaught error"],
+    [`setTimeout(() => (location = "${broken}"), 100)`, "the page's status is 500"],
+  ])
+    expect((await oriel.fails("verify", server.page(`<script>${script}</script>`))).data.misses).toEqual([miss]);
+  const endless = "(function tick() { setTimeout(tick, 10); requestAnimationFrame(() => {}) })()";
+  expect((await oriel.json("verify", server.page(`<script>${endless}</script>`))).events).toEqual([]);
+});
+
 test("another failed request is listed, and does not fail it", async () => {
   expect(await oriel("verify", server.page("<script src='/gone.js'></script>"))).toMatch(
     /^pass .*\nGET \/gone.js 404$/,

@@ -19,6 +19,17 @@ const AWAITED_TYPES = new Set(["Document", "XHR", "Fetch", "Script", "Stylesheet
 const MOST_REQUESTS_SHOWN = 6;
 const MOST_ERRORS_SHOWN = 3;
 
+const LOAD_TRACKER = 'globalThis[Symbol.for("oriel.timers")]';
+
+const tracksLoads = new WeakSet<Tab>();
+
+/** Makes each later load in the tab wait for the timers that it starts, as an action does. */
+export function settleLoadsOnTimers(tab: Tab): Promise<unknown> {
+  tracksLoads.add(tab);
+  const source = `if (window === top) ${LOAD_TRACKER} = (${timersSource}).track()`;
+  return tab.cdp.send("Page.addScriptToEvaluateOnNewDocument", { source });
+}
+
 /** The work that one command starts in a page: requests, timers, transitions, popups and a navigation. */
 export class Activity {
   private readonly requests: Request[] = [];
@@ -188,6 +199,12 @@ export class Activity {
   /** Waits for timers and transitions. Returns whether there were any, as each can start the other. */
   private async awaitPageWork(target: PageElement | undefined, hadRequests: boolean): Promise<boolean> {
     const { page, tracker } = this;
+    if (this.hasNavigated && tracksLoads.has(page.tab)) {
+      const idle = { expression: `${LOAD_TRACKER}?.idle(true) ?? false`, awaitPromise: true, silent: true };
+      // A timer that has left the page leaves another to wait for.
+      const answer = await page.send("Runtime.evaluate", idle).catch(unlessGone);
+      return !answer || answer.result.value === true;
+    }
     if (!tracker || this.hasNavigated) {
       if (this.requests.some(({ type }) => type === "XHR" || type === "Fetch"))
         await page.callIn(page.tab.frames.main, core, "yieldToPage").catch(unlessGone);

@@ -1,10 +1,11 @@
-import type { Locator } from "../../protocol/markup.ts";
+import type { Box, Locator } from "../../protocol/markup.ts";
 import { count, quote } from "../../protocol/wording.ts";
 import { isClickable } from "../view/clickables.ts";
 import { contentOf } from "../view/content.ts";
 import { isControl } from "../view/roles.ts";
 import { describe, rowAround } from "../view/tokens.ts";
 import { closest, parentOf } from "./dom.ts";
+import { boxOf } from "./inspect.ts";
 import { isReachable } from "./labels.ts";
 import { locate } from "./locate.ts";
 import { refuse } from "./state.ts";
@@ -44,4 +45,8 @@ export function placeOf(element: Element): string {
 
 export function countMatches(locator: Locator): number {
   return locate(locator).length;
+}
+
+export function boxesMatching(locator: Locator): Box[] {
+  return locate(locator).map(boxOf);
 }

@@ -20,7 +20,6 @@ export function noticeHost(element: Element, tag: string): void {
 }
 
 /** Looks over the whole document, for work that reads no view. Returns whether there are suspects. */
-/** For a custom element, or one that looks empty. */
 export function noticeHosts(): boolean {
   for (const element of queryAll("*")) {
     const tag = element.localName;
