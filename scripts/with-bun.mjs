@@ -3,7 +3,7 @@
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 
@@ -20,6 +20,8 @@ function run(command, args) {
 function installDependencies() {
   const lockHash = createHash("sha256").update(readFileSync(lockPath)).digest("hex");
   if (existsSync(stampPath) && readFileSync(stampPath, "utf8") === lockHash) return;
+  // An install that is cut short must not pass for the last one that finished.
+  rmSync(stampPath, { force: true });
   const verb = existsSync(`${root}node_modules`) ? ["install", "--no-save"] : ["ci"];
   run("npm", [...verb, "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
   writeFileSync(stampPath, lockHash);

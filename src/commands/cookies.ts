@@ -11,7 +11,7 @@ import { count, oneLine } from "../protocol/wording.ts";
 import type { FoundCookie } from "../store/cookie-file.ts";
 import { readText } from "../store/text.ts";
 
-const MOST_FILE_MIB = 16;
+const MOST_FILE_MIB = 4;
 
 function cookieLine({ name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey }: Cookie): string {
   const attributes = [
@@ -125,7 +125,7 @@ const set = defineCommand({
     // In a file an old cookie is litter, and on the command line it asks for a deletion.
     const cookies = input.curl ? all.filter((cookie) => !hasExpired(cookie)) : all;
     const refused = await writeCookies(context.session, cookies);
-    const taken = cookies.filter((cookie) => !refused.includes(cookie));
+    const taken = [...new Set(cookies).difference(new Set(refused))];
     const data = {
       cookies: taken.map(({ name, domain, path }) => ({ name, domain, path })),
       expired: all.filter(hasExpired).length,

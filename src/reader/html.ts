@@ -1,4 +1,6 @@
-import { htmlToMarkdown } from "@mdream/js/core";
+import { readFileSync } from "node:fs";
+import { htmlToMarkdown, initSync } from "mdream/wasm";
+import converterPath from "mdream/wasm/mdream_edge_bg.wasm" with { type: "file" };
 
 const NEVER_TEXT = [
   "script, style, noscript, template, svg, canvas, iframe, object, select, textarea, dialog:not([open])",
@@ -21,11 +23,16 @@ const RENAMED: Record<string, string> = {
   small: "span",
   abbr: "span",
 };
+/** Highlighted code is most of the elements of a documentation page, and neither parser need see those. */
+const PLAIN_SPAN = /<span(?: class="[^"<]*")?>([^<]*)<\/span>/g;
 /** Between these marks lies a page's main content. A page's own comments are dropped, so it cannot write them. */
 const MAIN_START = "<!--main-->";
 const MAIN_END = "<!--/main-->";
 
 const LONGEST_REMEMBERED = 4 * 2 ** 20;
+
+// The converter's WebAssembly build is several times as fast as its script, and needs no addon for each platform.
+initSync({ module: readFileSync(converterPath) });
 
 /** A long page is read several times in a row: its outline, a section, the next part. It is converted once. */
 let last: { html: string; url: string; whole: boolean; markdown: string } | undefined;
@@ -80,7 +87,6 @@ function clean(html: string, url: string, whole: boolean): { cleaned: string; ti
       },
     })
     .on("img[src^='data:']", { element: (image) => void image.setAttribute("src", "") })
-    // Highlighted code is most of the elements of a documentation page.
     .on("span", { element: (span) => void (span.removed || span.removeAndKeepContent()) });
   if (!whole) {
     rewriter
@@ -101,6 +107,6 @@ function clean(html: string, url: string, whole: boolean): { cleaned: string; ti
       element.tagName = RENAMED[element.tagName] ?? "div";
     },
   });
-  const cleaned = rewriter.transform(html);
+  const cleaned = rewriter.transform(html.replace(PLAIN_SPAN, "$1"));
   return { cleaned, title, base };
 }

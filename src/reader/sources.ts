@@ -77,7 +77,11 @@ export async function readPage(url: string, access: Access, requireMarkdown: boo
   const choseFormat = Object.keys(access.headersFor(page.url)).some((name) => name.toLowerCase() === "accept");
   const isPlain = isOk(page) && page.kind === "plain" && !STARTS_AS_HTML.test(page.text);
   const mayHaveTwin = !choseFormat && (page.kind === "html" || page.kind === "plain");
-  const own = mayHaveTwin ? await sitesOwn(page.url, access, { viaIndex: !isPlain || requireMarkdown }) : undefined;
+  const search = mayHaveTwin ? sitesOwn(page.url, access, { viaIndex: !isPlain || requireMarkdown }) : undefined;
+  const isText = isPlain || page.kind === "data";
+  // While the guesses are under way, as most come to nothing.
+  const content = isOk(page) && !isText && !requireMarkdown ? toMarkdown(page.text, page.url) : "";
+  const own = await search;
   if (own) return own;
 
   requireText(page);
@@ -87,8 +91,7 @@ export async function readPage(url: string, access: Access, requireMarkdown: boo
       `${nameOf(page.url)} is ${clip(page.contentType, 100)}, and has no .md twin or link in an llms.txt. Without --require-md it is converted.`,
     );
   }
-  if (isPlain || page.kind === "data") return toReading(page, "text");
-  const content = toMarkdown(page.text, page.url);
+  if (isText) return toReading(page, "text");
   if (content) return toReading(page, "html", content);
   throw new OrielError(
     "unreadable",

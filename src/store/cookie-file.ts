@@ -1,7 +1,8 @@
 import { split } from "shlex";
 import { z } from "zod";
-import { OrielError } from "../protocol/errors.ts";
+import { type ErrorCode, OrielError } from "../protocol/errors.ts";
 import type { Cookie } from "../protocol/storage.ts";
+import { count } from "../protocol/wording.ts";
 import { parseJson } from "./text.ts";
 
 /** A cookie as a file has it. One with no domain belongs to its `url`, or else to where the caller says. */
@@ -10,44 +11,56 @@ export type FoundCookie = Pick<Cookie, "name" | "value"> & Partial<Cookie> & { u
 const CURL = /^[ \t]*(?:\$ )?curl(?:\.exe)?(?=\s)/im;
 const CURL_FLAGS_WITH_VALUES = /^(?:-[AdeFoTuxX]|--(?:data.*|form|json|output|proxy|referer|request|user|user-agent))$/;
 const NETSCAPE_ROW = /^\S+\t(?:TRUE|FALSE)\t/im;
-const COOKIE_HEADER = /^\s*cookie\s*:(.*)/im;
+const COOKIE_HEADER = /^[ \t]*cookie[ \t]*:(.*)/im;
 /** An expiry past the year 33,000 in seconds is one in milliseconds. */
 const LATEST_SECONDS = 1e12;
+/** Three times what a browser keeps. */
+const MOST_COOKIES = 10_000;
+const LONGEST_CURL = 2 ** 20;
 
 /** Reads "Copy as cURL", a JSON list, a Netscape cookies.txt or a Cookie header. Errors never quote the text. */
 export function parseCookies(written: string, source: string): FoundCookie[] {
-  const refuse = (cause: string): never => {
-    throw new OrielError("bad_state", `${source} ${cause} No cookie was set.`);
+  const refuse: Refuse = (cause, code = "bad_state") => {
+    throw new OrielError(code, `${source} ${cause} No cookie was set.`);
   };
   const text = written.replace(/\r\n?/g, "\n");
   if (text.includes("\0")) refuse("is not UTF-8 text. Save it as UTF-8.");
-  const read = /^\s*[[{]/.test(text)
-    ? fromJson(parseJson(text, source, "bad_state"), refuse)
-    : CURL.test(text)
-      ? text
-          .split(CURL)
-          .slice(1)
-          .flatMap((command) => fromCurl(command, refuse))
-      : NETSCAPE_ROW.test(text) || /^\s*#/.test(text)
-        ? fromNetscape(text, refuse)
-        : fromBareHeader(text, refuse);
+  const isJson = /^\s*[[{]/.test(text);
+  const read = isJson ? fromJson(parseJson(text, source, "bad_state"), refuse) : readerFor(text)(text, refuse);
+  refuseTooMany(read, refuse);
   return read.length > 0 ? read : refuse("has no cookies. Copy a request that was made while logged in.");
 }
 
-type Refuse = (cause: string) => never;
+type Refuse = (cause: string, code?: ErrorCode) => never;
+
+function readerFor(text: string): (text: string, refuse: Refuse) => FoundCookie[] {
+  if (CURL.test(text)) return fromCurlCommands;
+  return NETSCAPE_ROW.test(text) || /^\s*#/.test(text) ? fromNetscape : fromBareHeader;
+}
+
+function refuseTooMany({ length }: unknown[], refuse: Refuse): void {
+  if (length > MOST_COOKIES) refuse(`has more than ${count(MOST_COOKIES, "cookie")}.`, "too_large");
+}
 
 function fromHeader(header: string, url?: string): FoundCookie[] {
-  const pairs = header.split(";").map((pair) => pair.trim());
-  return pairs.filter(Boolean).map((pair) => {
+  // One more than the limit is enough to refuse it.
+  const pairs = header.matchAll(/[^;\s][^;]*/g).take(MOST_COOKIES + 1);
+  return Array.from(pairs, ([pair]) => {
     const equals = pair.indexOf("=");
     return { name: pair.slice(0, Math.max(0, equals)).trim(), value: pair.slice(equals + 1).trim(), url };
   });
 }
 
 function fromBareHeader(text: string, refuse: Refuse): FoundCookie[] {
-  const header = COOKIE_HEADER.exec(text)?.[1] ?? text.trim().replace(/;\s*\n\s*/g, "; ");
+  const header = COOKIE_HEADER.exec(text)?.[1] ?? text.trim().replace(/;\s+/g, "; ");
   if (/^\s*(?:[^\s=;:]+=.*)?$/.test(header)) return fromHeader(header);
   return refuse("is not a curl command, a JSON list of cookies, a Netscape cookies.txt or a Cookie header.");
+}
+
+function fromCurlCommands(text: string, refuse: Refuse): FoundCookie[] {
+  if (text.length > LONGEST_CURL) refuse("has more than 1 MiB of curl commands. Copy one GET request.", "too_large");
+  const [, ...commands] = text.split(CURL);
+  return commands.flatMap((command) => fromCurl(command, refuse));
 }
 
 function fromCurl(command: string, refuse: Refuse): FoundCookie[] {
@@ -88,7 +101,7 @@ function withSubdomains(domain: string, isWith: boolean): string {
 
 function fromNetscape(text: string, refuse: Refuse): FoundCookie[] {
   return text.split("\n").flatMap((written, index) => {
-    const line = written.replace(/^ +| +$/g, "");
+    const line = written.replace(/^ +|(?<! ) +$/g, "");
     const row = line.replace(/^#HttpOnly_/i, "");
     if (!row.trim() || row.startsWith("#")) return [];
     const [domain = "", subdomains = "", path, secure = "", expiry, name, value = ""] = row.split("\t");
@@ -126,6 +139,7 @@ const jsonCookie = z.object({
 /** As Playwright, Puppeteer, Selenium and Cookie-Editor write them. */
 function fromJson(json: unknown, refuse: Refuse): FoundCookie[] {
   const list = Array.isArray(json) ? json : (json as { cookies?: unknown }).cookies;
+  if (Array.isArray(list)) refuseTooMany(list, refuse);
   const { data, error } = z.array(jsonCookie).safeParse(list);
   if (error)
     return refuse(`is not a list of cookies (${error.issues[0]?.path.join(".")} ${error.issues[0]?.message}).`);

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { OrielError } from "../../src/protocol/errors.ts";
 import { parseCookies } from "../../src/store/cookie-file.ts";
+import { check } from "../support/property.ts";
 
 const pairs = (text) => parseCookies(text, "file").map(({ name, value }) => [name, value]);
 const EXPECTED = [
@@ -69,8 +70,34 @@ test("any cookie survives both shells' quoting", () => {
     const header = list.map((pair) => pair.join("=")).join("; ");
     expect(pairs(`curl ${quote("https://app.test/")} -b ${quote(header)}`)).toEqual(list);
   });
-  fc.assert(property, { seed: 5, numRuns: 300 });
+  check(property);
 });
+
+test("any cookie survives JSON, a cookies.txt and a header, with any line ends", () => {
+  const cookies = fc.array(fc.tuple(fc.stringMatching(/^\w{1,8}$/), fc.stringMatching(/^[!-:<-~]{0,20}$/)), {
+    minLength: 1,
+  });
+  const forms = fc.constantFrom(
+    (list) => list.map(([name, value]) => `.app.test\tTRUE\t/\tFALSE\t0\t${name}\t${value}`).join("\n"),
+    (list) => list.map((pair) => pair.join("=")).join(";\n"),
+    (list) => `Host: app.test\nCookie: ${list.map((pair) => pair.join("=")).join("; ")}`,
+    (list) => `[${list.map(([name, value]) => JSON.stringify({ name, value })).join(",\n")}]`,
+  );
+  check(
+    fc.property(cookies, forms, fc.constantFrom("\n", "\r\n", "\r", "\n\n"), (list, write, newline) => {
+      expect(pairs(`\n${write(list)}\n`.replaceAll("\n", newline))).toEqual(list);
+    }),
+  );
+});
+
+// A pattern that backtracks would take an hour over any of these.
+test.each([
+  ["blank lines", `a${"\n".repeat(4e6)}b`, "is not a curl command"],
+  ["spaces", `#\na${" ".repeat(4e6)}b`, "line 2"],
+  ["a header", "a=b;".repeat(1e6), "more than 10,000 cookies"],
+  ["JSON", JSON.stringify(Array(10_001).fill({})), "more than 10,000 cookies"],
+  ["curl", `curl -b $'${"\\x41".repeat(1e6)}'`, "more than 1 MiB"],
+])("megabytes of %s are refused", (_, text, cause) => expect(() => pairs(text)).toThrow(cause));
 
 test("any text gives cookies or a clear refusal", () => {
   const pieces = fc.constantFrom(
@@ -98,5 +125,5 @@ test("any text gives cookies or a clear refusal", () => {
       expect(error).toBeInstanceOf(OrielError);
     }
   });
-  fc.assert(property, { seed: 5, numRuns: 1000 });
+  check(property);
 });

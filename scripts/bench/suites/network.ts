@@ -5,6 +5,7 @@ import { pythonDocsPage, shopPage } from "../pages.ts";
 import type { Tool } from "../tools.ts";
 
 const IMAGES = 10;
+const ITEMS = 20;
 
 export default async function network(bench: Bench): Promise<void> {
   const { oriel, agentBrowser, server } = bench;
@@ -47,4 +48,40 @@ export default async function network(bench: Bench): Promise<void> {
       (await tool("open", `${page}?${round}`)) + (tool === oriel ? "" : await tool("snapshot", "-i")),
     check: (output) => String(output).includes("Mocked"),
   }));
+
+  const login = server.route(
+    "/login",
+    `<script>for (let n = 0; n < ${ITEMS}; n++) document.cookie = "c" + n + "=" + (localStorage["k" + n] = "token" + n)</script>`,
+  );
+  const fileOf = (tool: Tool): string => `${tool.env.HOME}/login.json`;
+  const state = `${ITEMS} cookies and ${ITEMS} keys of localStorage`;
+  for (const tool of [oriel, agentBrowser]) {
+    await tool("network", "unroute");
+    await tool("open", login);
+  }
+  await againstPeer(`\`state save\`, ${state}`, (tool) => ({
+    before: (round) => tool("eval", `document.cookie = "c0=" + (localStorage.k0 = "round${round}")`),
+    run: () => tool("state", "save", fileOf(tool)),
+    check: (_, round) => readFileSync(fileOf(tool), "utf8").split(`"round${round}"`).length === 3,
+  }));
+  const blank = server.route("/blank", "<title>Blank</title>");
+  for (const [where, url] of [
+    ["its site open", blank],
+    ["no site open", "about:blank"],
+  ]) {
+    await againstPeer(`\`state load\`, ${state}, ${where}`, (tool) => ({
+      async before() {
+        await tool("open", blank);
+        await tool("cookies", "clear");
+        await tool("eval", "localStorage.clear()");
+        await tool("open", url);
+      },
+      run: () => tool("state", "load", fileOf(tool)),
+      async check() {
+        await tool("open", blank);
+        const counts = await tool("eval", `localStorage.length + "," + document.cookie.split(";").length`);
+        return counts.includes(`${ITEMS},${ITEMS}`);
+      },
+    }));
+  }
 }
