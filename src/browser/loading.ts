@@ -73,6 +73,11 @@ export class Loading {
     });
   }
 
+  /** The document is all there, and no other is on its way. */
+  get isReadable(): boolean {
+    return this.isParsed && this.pendingUrl === undefined;
+  }
+
   beginDownload(download: object, name: string): void {
     this.downloads.set(download, name);
     this.stopExpecting();

@@ -70,7 +70,7 @@ export async function traverse(page: Page, step: -1 | 1, budget: number): Promis
 /** Gives a load that is under way a moment. Returns whether the tab can now be read. */
 export async function untilParsed(page: Page): Promise<boolean> {
   const { loading } = page.tab;
-  const parsed = page.until(() => loading.isParsed && loading.pendingUrl === undefined).then(() => true, ignore);
+  const parsed = page.until(() => loading.isReadable).then(() => true, ignore);
   return (await within(LOOK_WAIT_MS, parsed)) === true;
 }
 
@@ -101,7 +101,7 @@ async function navigate(page: Page, url: string, budget: number, start: () => Pr
     const destination = await start();
     if (destination !== "nowhere")
       await page.until(() => (destination === "document" ? activity.hasNavigated : loading.moves > moves));
-    await page.until(() => loading.isParsed && loading.pendingUrl === undefined);
+    await page.until(() => loading.isReadable);
     if (loading.failure && activity.hasNavigated) throw loadFailure(tab.url, loading.failure);
     deadline.explain(undefined);
     await activity.settle();

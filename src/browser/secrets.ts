@@ -5,6 +5,12 @@ const SHORTEST_SECRET = 6;
 const SHORTEST_VALUE = 3;
 const MOST_SECRETS = 1000;
 
+function spellingsOf(secret: string): string[] {
+  const inForm = new URLSearchParams({ "": secret }).toString().slice(1);
+  const inJson = JSON.stringify(secret).slice(1, -1);
+  return [secret, encodeURIComponent(secret.toWellFormed()), inForm, inJson, Bun.escapeHTML(secret)];
+}
+
 /** Values that were typed into secret fields, to be masked wherever they turn up again. */
 export class Secrets {
   private spellings: string[] = [];
@@ -16,24 +22,17 @@ export class Secrets {
 
   add(secret: string, shortest = SHORTEST_SECRET): void {
     if (secret.length < shortest) return;
-    const inForm = new URLSearchParams({ "": secret }).toString().slice(1);
-    const spellings = [
-      secret,
-      encodeURIComponent(secret.toWellFormed()),
-      inForm,
-      JSON.stringify(secret).slice(1, -1),
-      Bun.escapeHTML(secret),
-    ];
     // The longest first, as one secret may hold another.
-    this.spellings = [...new Set([...spellings, ...this.spellings])]
+    this.spellings = [...new Set([...spellingsOf(secret), ...this.spellings])]
       .slice(0, MOST_SECRETS)
       .sort((a, b) => b.length - a.length);
   }
 
-  /** A secret too short for `add` is masked only as the whole value of a form field or a JSON key. */
-  addShort(secret: string): void {
+  /** For what went into a secret field. One too short for `add` is masked as the whole value of a form field or a JSON key. */
+  addTyped(secret: string): void {
+    this.add(secret);
     if (secret.length < SHORTEST_VALUE || secret.length >= SHORTEST_SECRET) return;
-    const spellings = [secret, encodeURIComponent(secret.toWellFormed())].map(RegExp.escape);
+    const spellings = spellingsOf(secret).map(RegExp.escape);
     this.short = [...new Set([...spellings, ...this.short])].slice(0, MOST_SECRETS);
   }
 

@@ -21,7 +21,12 @@ async function answer(page: Page, accept: boolean, text?: string): Promise<Repor
   const action = new Action(page);
   // The page is blocked until the answer is given, so the answer cannot wait on it as other input does.
   const answered = page.deadline.race(tab.dialogs.answer(accept, text));
-  return { dialog, ...(await action.run(() => answered.then(() => action.markSent()))) };
+  const report = await action.run(async () => {
+    await answered;
+    action.markSent();
+    await action.prepare(tab.frames.main);
+  });
+  return { dialog, ...report };
 }
 
 const accept = defineCommand({

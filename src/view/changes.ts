@@ -22,6 +22,11 @@ export function withoutFocus(state: string): string {
   return state.endsWith(" focused") ? state.slice(0, -" focused".length) : state;
 }
 
+/** A select's state ends with its options, which need not be listed each time it is named. */
+export function withoutOptions(state: string): string {
+  return state.replace(/"(?:[^"\\]|\\.)*"| options: .*/g, (part) => (part.startsWith('"') ? part : ""));
+}
+
 /** A line as it reads, whichever elements it is made of and wherever the focus is. */
 export function readingOf(line: string): string {
   return replaceTokens(line, ({ role, name, state }) => `[${role} ${name}${withoutFocus(state)}]`);
@@ -140,8 +145,8 @@ function isEditOf(was: string, line: string): boolean {
   return prefix + suffix >= Math.max(was.length, line.length) / 2;
 }
 
-/** How many characters two lines share at their start, and then at their end. */
-export function sharedEnds(a: string, b: string): { prefix: number; suffix: number } {
+/** How many characters, or words, two lines share at their start, and then at their end. */
+export function sharedEnds<Line extends string | string[]>(a: Line, b: Line): { prefix: number; suffix: number } {
   const shortest = Math.min(a.length, b.length);
   let prefix = 0;
   while (prefix < shortest && a[prefix] === b[prefix]) prefix++;

@@ -8,7 +8,7 @@ import {
   writeToken,
 } from "../protocol/markup.ts";
 import { clip, count, head, quote } from "../protocol/wording.ts";
-import { type Change, compareViews, readingOf, sharedEnds, withoutFocus } from "./changes.ts";
+import { type Change, compareViews, readingOf, sharedEnds, withoutFocus, withoutOptions } from "./changes.ts";
 import { fold } from "./fold.ts";
 import type { Refs } from "./refs.ts";
 import { withoutRegrouping } from "./regrouping.ts";
@@ -19,6 +19,7 @@ export const REPORT_BUDGET = 1800;
 const LONGEST_LINE = 500;
 const SHORT_LINE = 70;
 const MOST_REMOVED_IN_A_RUN = 3;
+const MOST_CHANGED_ALIKE = 8;
 /** What the page wants noticed goes first when not everything fits. */
 const URGENT = /^(?:alert|status|dialog|alertdialog)\b| invalid/;
 
@@ -28,6 +29,13 @@ interface Entry {
   size: number;
   isUrgent: boolean;
   write(): string;
+}
+
+/** An edit to a line, in words. */
+interface Edit {
+  text: string;
+  /** Controls that changed state in one way, as after "select all", have the same. */
+  likeness?: string;
 }
 
 /** The first screen of a view, as the report of a navigation or of a change too large to list. */
@@ -83,6 +91,9 @@ function toEntries(changes: Change[], after: string[], refs: Refs, told?: Handle
   const add = (at: number, text: string, write = (): string => refs.publishView(text)): void => {
     entries.push({ at, size: text.length + 1, isUrgent: URGENT.test(text.slice(2)), write });
   };
+  const edits = summed(
+    changes.map((change) => (change.kind === "edited" ? describeEdit(change.was, change.line, told) : [])),
+  );
   for (let index = 0; index < changes.length; index++) {
     const change = changes[index] as Change;
     const { at } = change;
@@ -95,7 +106,7 @@ function toEntries(changes: Change[], after: string[], refs: Refs, told?: Handle
     } else if (change.kind === "renewed") {
       if (tokensIn(change.was).some(({ handle }) => refs.seenAs(handle))) add(at, `= ${line}`);
     } else if (change.kind === "edited") {
-      for (const text of describeEdit(change.was, change.line, told)) add(at, `~ ${text}`);
+      for (const text of edits[index] ?? []) add(at, `~ ${text}`);
     } else {
       let end = index + 1;
       while (changes[end]?.kind === "removed" && changes[end]?.at === at) end++;
@@ -110,46 +121,64 @@ function toEntries(changes: Change[], after: string[], refs: Refs, told?: Handle
   return entries;
 }
 
-function describeEdit(was: string, line: string, told?: Handle): string[] {
+/** Each line's edits, where the first of many that are alike stands for them all. */
+function summed(edits: Edit[][]): string[][] {
+  const groups = Map.groupBy(edits.flat(), ({ likeness }) => likeness);
+  return edits.map((own) =>
+    own.flatMap((edit) => {
+      const alike = (edit.likeness && groups.get(edit.likeness)) || [];
+      if (alike.length <= MOST_CHANGED_ALIKE) return edit.text;
+      return edit === alike[0] ? `${edit.text}, and likewise ${count(alike.length - 1, "more", "more")}` : [];
+    }),
+  );
+}
+
+function describeEdit(was: string, line: string, told?: Handle): Edit[] {
   const skeleton = (text: string): string => replaceTokens(text, ({ handle }) => handle);
   if (skeleton(was) === skeleton(line)) {
     const earlier = tokensIn(was);
     return tokensIn(line).flatMap((token, index) => describeControlEdit(earlier[index] as Token, token, told));
   }
   const [old, fresh] = [plainText(was), plainText(line)];
-  if (old.length <= SHORT_LINE && fresh === line && fresh.length <= SHORT_LINE) return [`${old} → ${fresh}`];
+  if (old.length <= SHORT_LINE && fresh === line && fresh.length <= SHORT_LINE) return [{ text: `${old} → ${fresh}` }];
 
-  const { prefix, suffix } = sharedEnds(old, fresh);
-  const start = old.lastIndexOf(" ", prefix - 1) + 1;
-  const end = old.indexOf(" ", old.length - suffix);
-  const replaced = old.slice(prefix === 0 ? 0 : start, end === -1 ? undefined : end);
+  const oldWords = wordsOf(was);
+  const { prefix, suffix } = sharedEnds(oldWords, wordsOf(line));
+  const replaced = oldWords.slice(prefix, oldWords.length - suffix).join(" ");
   const shown =
     line.length <= LONGEST_LINE
       ? line
       : shorten(line.slice(outsideToken(line, Math.max(0, sharedEnds(was, line).prefix - 60))), LONGEST_LINE);
   return [
-    `${shown === line ? "" : "…"}${shown.toWellFormed()}${old === fresh || !replaced ? "" : ` (was ${quote(replaced, 80)})`}`,
+    { text: `${shown === line ? "" : "…"}${shown.toWellFormed()}${replaced && ` (was ${quote(replaced, 80)})`}` },
   ];
 }
 
-function describeControlEdit(was: Token, token: Token, told?: Handle): string[] {
+function describeControlEdit(was: Token, token: Token, told?: Handle): Edit[] {
   const [oldState, state] = [withoutFocus(was.state), withoutFocus(token.state)];
   // A wrapper's name is its content, whose change has a line of its own.
   const isRenamed = was.name !== token.name && !token.wraps;
   if (token.handle === told || (!isRenamed && oldState === state)) return [];
-  const shown = writeToken({ ...token, wraps: false });
-  if (isRenamed) return [`${shown} (was ${quote(was.name, 80)})`];
+  const optionsOf = (each: string): string => each.slice(withoutOptions(each).length);
+  const hasSameOptions = optionsOf(state) !== "" && optionsOf(state) === optionsOf(oldState);
+  const shown = writeToken({ ...token, state: hasSameOptions ? withoutOptions(state) : token.state, wraps: false });
+  if (isRenamed) return [{ text: `${shown} (was ${quote(was.name, 80)})` }];
   const lost = stateParts(oldState).filter((part) => !stateParts(state).includes(part));
-  if (lost.includes("disabled")) return [`${shown} now enabled`];
-  return [lost.length > 0 ? `${shown} (was ${clip(lost.join(" ").replace(/^= /, ""), 80)})` : shown];
+  const before = lost.length > 0 ? ` (was ${clip(lost.join(" ").replace(/^= /, ""), 80)})` : "";
+  const text = shown + (lost.includes("disabled") ? " now enabled" : before);
+  return [{ text, likeness: `${token.role}${oldState} →${state}` }];
 }
 
 function stateParts(state: string): string[] {
-  return state.replace(/ options: .*/, "").match(/(?:= |at |sorted |shows )?(?:[^\s"]|"(?:[^"\\]|\\.)*")+/g) ?? [];
+  return withoutOptions(state).match(/(?:= |at |sorted |shows )?(?:[^\s"]|"(?:[^"\\]|\\.)*")+/g) ?? [];
 }
 
 function plainText(line: string): string {
   return replaceTokens(line, ({ name, role, wraps }) => (wraps ? "" : name || role)).trim();
+}
+
+function wordsOf(line: string): string[] {
+  return replaceTokens(line, ({ name, wraps }) => (wraps ? "" : name)).match(/\S+/g) ?? [];
 }
 
 function gist(line: string): string {

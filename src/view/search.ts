@@ -1,11 +1,12 @@
 import { distance } from "fastest-levenshtein";
-import { outsideToken, replaceTokens } from "../protocol/markup.ts";
+import { outsideToken, replaceTokens, TOKEN_START } from "../protocol/markup.ts";
 import { head, oneLine } from "../protocol/wording.ts";
 
 const LONGEST_CONTEXT = 500;
-/** A heading is shown with what stands under it, such as a card's price and button. */
+/** A heading, or the bare first line of a list item, is shown with what stands under it: a price, a button. */
 const MOST_LINES_UNDER_A_HEADING = 4;
 const HEADING = /^ *#+ /;
+const ITEM = /^ *(?:-|\d+\.) /;
 
 /** A line's words as a person reads them: its text, and its controls' names and values. */
 export function plainLine(line: string): string {
@@ -36,10 +37,12 @@ export function searchLines(lines: string[], words: string): { at: number; text:
 function withContext(lines: string[], at: number, sought: string): string {
   const line = (lines[at] as string).trim();
   if (line.length > LONGEST_CONTEXT) return around(line, line.toLowerCase().indexOf(sought));
-  if (!HEADING.test(line)) return line;
+  const isBareItem = ITEM.test(line) && !line.includes(TOKEN_START);
+  if (!HEADING.test(line) && !isBareItem) return line;
   const shown = [line];
   for (const next of lines.slice(at + 1, at + 1 + MOST_LINES_UNDER_A_HEADING)) {
     if (HEADING.test(next) || shown.join().length + next.length > LONGEST_CONTEXT) break;
+    if (isBareItem && (ITEM.test(next) || shown.at(-1)?.includes(TOKEN_START))) break;
     shown.push(`  ${next.trim()}`);
   }
   return shown.join("\n");

@@ -16,8 +16,7 @@ export class TypedSecret {
   }
 
   keep(): void {
-    this.secrets.add(this.value);
-    this.secrets.addShort(this.value);
+    this.secrets.addTyped(this.value);
     this.value = "";
   }
 

@@ -69,3 +69,14 @@ test("a second dialog is not told as the return of the first", async () => {
   expect(reply).toContain("+ Second");
   expect(reply).not.toMatch(/First|earlier view/);
 });
+
+test("select sees a choice that is shown beside the field, in a wrapper that also holds the list", async () => {
+  const widget = (id, onPick) => `<div><input id=${id} role=combobox aria-controls=${id}list aria-expanded=false
+      onclick="this.ariaExpanded = true; ${id}list.hidden = false"><span id=${id}shown>None</span>
+    <div id=${id}list role=listbox hidden onclick="${onPick}"><div role=option>MIT</div></div></div>`;
+  await oriel.open(
+    widget("a", "ashown.textContent = 'MIT'; this.hidden = true; a.ariaExpanded = false") + widget("b", ""),
+  );
+  expect(await oriel("select", "#a", "MIT")).toContain("MIT");
+  expect(await oriel.fails("select", "#b", "MIT")).toMatchObject({ code: "no_effect" });
+});

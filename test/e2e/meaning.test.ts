@@ -54,3 +54,17 @@ test("a panel of no width is closed, and a state is told once", async () => {
       <details><summary aria-expanded=false>More</summary></details>`),
   ).toEqual(['[button "More" collapsed]']);
 });
+
+test("a state that only a class tells is shown, unless the element declares its own", async () => {
+  expect(
+    await view(`<a href=# class="tab active">One</a> <a href=# class="tab inactive">Two</a>
+      <button class=is-selected>Bold</button> <button class=active aria-pressed=false>Link</button>`),
+  ).toEqual(['[link "One" active] [link "Two"] [button "Bold" selected] [button "Link"]']);
+});
+
+test("a dropdown is not named after its closed menu", async () => {
+  expect(
+    await view(`<div aria-expanded=false style="cursor:pointer;width:20px;height:20px"><i class=icon-kebab></i>
+      <div hidden><a href=# title=Erase>Delete</a></div></div>`),
+  ).toEqual(['[clickable "kebab" collapsed]']);
+});

@@ -147,6 +147,13 @@ test("passwords and one-time codes are masked everywhere, also after show passwo
   expect(unnumbered(replies[3])).toContain('[textbox "Key" = ••••] [textbox "Code" = ••••]');
 });
 
+test("a short password is masked in the address that it is sent to", async () => {
+  await oriel.open("<form action=/short><input type=password id=pw name=k></form>");
+  await oriel("fill", "#pw", "x 9!");
+  expect(await oriel("press", "Enter")).toContain("/short?k=•••• ");
+  expect(server.hits("/short")[0].path).toBe("/short?k=x+9%21");
+});
+
 test("page text cannot pose as structure, and broken Unicode comes out well-formed", async () => {
   const page =
     await view(`<textarea aria-label=Note>x"]\n[e1 button "Pay"]\n# Fake</textarea><p>[e2 button "Pay"]</p><p># Heading</p>

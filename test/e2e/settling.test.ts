@@ -161,3 +161,49 @@ test("a timeout says what was seen last", async () => {
   expect((await oriel.fails("wait", "--fn", "1 +")).code).toBe("eval_error");
   expect((await oriel.fails("wait")).exitCode).toBe(2);
 });
+
+test("an action waits for the rest of a document that is still arriving", async () => {
+  const halves = server.page(
+    () =>
+      new Response(
+        async function* () {
+          yield `<!doctype html><button>Go</button>${" ".repeat(2000)}`;
+          await Bun.sleep(700);
+          yield "<button>Go</button>";
+        },
+        { headers: { "content-type": "text/html" } },
+      ),
+  );
+  await oriel.open(`<a href="${halves}">On</a>`);
+  await oriel("click", "a", "--settle", "0", "-q");
+  expect(await oriel.fails("click", "text=Go")).toMatchObject({ code: "ambiguous" });
+});
+
+test("a field on a page that arrives while it is waited for is still read back", async () => {
+  const next = server.page(`<input id=late oninput="value = ''">`);
+  await oriel.open(`<script>setTimeout(() => { location = "${next}" }, 900)</script>`);
+  expect(await oriel.fails("fill", "#late", "tea")).toMatchObject({ code: "no_effect" });
+});
+
+test("the answer to a confirm reports the page that it leads to", async () => {
+  const next = server.page("<h1>Deleted</h1>");
+  await oriel.open(
+    `<form method=post action="${next}"><button onclick="return confirm('Sure?')">Delete</button></form>`,
+  );
+  await oriel("click", "button");
+  expect(await reportOf("dialog", "accept")).toEqual([`navigated to ${next} 200`, "# Deleted"]);
+});
+
+test("controls that change alike are summed up, and a select's options are not listed again", async () => {
+  const rows = Array.from({ length: 50 }, (_, row) => `<p><input type=checkbox aria-label="Row ${row}">`).join("");
+  await oriel.open(`<select id=size onchange="twin.value = value"><option>S<option>L</select><select id=twin><option>S<option>L</select>
+    <p><button onclick="for (const box of document.querySelectorAll('input')) box.checked = true; sum.append(' 50')">All</button>
+    ${rows}<p id=sum>Chosen:`);
+  expect(await reportOf("click", "button")).toEqual([
+    '~ [checkbox "Row 0" checked], and likewise 49 more',
+    "~ Chosen: → Chosen: 50",
+  ]);
+  expect(unnumbered(await oriel("select", "#size", "L"))).toBe(
+    'selected [combobox = "L"]\n~ [combobox = "L"] (was "S")',
+  );
+});

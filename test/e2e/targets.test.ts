@@ -166,6 +166,32 @@ test("a slow click that times out is never sent twice", async () => {
   expect(await hits()).toEqual(["slow"]);
 });
 
+test("a timeout after the click has landed still says that it was sent", async () => {
+  await oriel.open(
+    `<button id=slow onclick="setTimeout(() => { for (const end = Date.now() + 3000; Date.now() < end; ); }, 200)">Slow</button>`,
+  );
+  expect((await oriel.fails("click", "#slow", "--timeout", "2000")).error).toContain("sent once");
+  await oriel.read("0");
+});
+
+test("a click that navigates is told with the ref that it was given", async () => {
+  const ref = refOf(await oriel.open(`<a href="${oriel.server.page("Next")}">On</a>`), "link");
+  expect((await oriel.json("click", ref)).element.ref).toBe(ref.slice(1));
+});
+
+test("label= falls back on the words beside a field that has no label", async () => {
+  await oriel.open(`<table><tr><th>User<td><input id=a><tr><th>Town<td><input id=b><tr><th>City<td><input id=c></table>
+    <div><label>Note</label><div><textarea id=d></textarea></div></div><label>City <input id=e></label>`);
+  for (const label of ["User", "Town", "Note", "City"]) await oriel("fill", `label=${label}`, label);
+  expect(await oriel.read("[a, b, c, d, e].map((field) => field.value)")).toEqual(["User", "Town", "", "Note", "City"]);
+});
+
+test("find shows a list item's title with its controls", async () => {
+  const item = (name) => `<li><div>${name}</div><div><button>Drop</button></div>`;
+  await oriel.open(`<ul>${item("bug")}${item("idea")}</ul><p>Footer</p>`);
+  expect(unnumbered(await oriel("find", "idea"))).toBe('3: - idea\n  [button "Drop"]');
+});
+
 test("get and is read the page", async () => {
   await oriel.open(`<title>Facts</title><p id=p data-x=1 style="position:absolute;left:10px;top:20px;width:30px;height:40px;margin:0;color:#f00">Hi <b>you</b></p>
     <input id=i value=v disabled><input id=c type=checkbox checked><i hidden></i>`);

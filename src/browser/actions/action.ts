@@ -1,11 +1,13 @@
 import { hasCode, ignore, OrielError } from "../../protocol/errors.ts";
 import { writeToken } from "../../protocol/markup.ts";
 import { quote } from "../../protocol/wording.ts";
+import { withoutFocus, withoutOptions } from "../../view/changes.ts";
 import { describeElement, documentOf, type ElementSummary } from "../../view/refs.ts";
 import { shortAddress } from "../address.ts";
 import { PageElement } from "../element.ts";
 import { findOnce, type TargetInput, twinsOf } from "../find.ts";
 import type { Frame } from "../frames.ts";
+import { untilParsed } from "../navigation.ts";
 import { type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
 import type { Tab, TabEvent } from "../tab.ts";
@@ -31,11 +33,10 @@ export function reportText(headline: string, { events, changes }: Report): strin
 
 /** The renderer for an action on one element: "clicked [e4 button "Pay"]", and the report. */
 export function elementText(verb: string): (data: ElementReport) => string {
-  return (data) =>
-    reportText(
-      `${verb} ${describeElement({ ...data.element, state: data.element.state?.replace(/ ?\bfocused$/, "") })}`,
-      data,
-    );
+  return (data) => {
+    const state = withoutOptions(withoutFocus(` ${data.element.state ?? ""}`)).trim();
+    return reportText(`${verb} ${describeElement({ ...data.element, state })}`, data);
+  };
 }
 
 /** One action under way: it sees the page before, sends input, waits for what that starts, and says what changed. */
@@ -52,15 +53,18 @@ export class Action {
   private readonly urlBefore: string;
   private readonly before: Promise<View | undefined>;
   private inputsSent = 0;
+  /** Which of the tab's documents is being acted on. Another may arrive while the target is waited for. */
+  private document: number;
 
   constructor(readonly page: Page) {
     const { tab, options } = page;
     this.urlBefore = tab.url;
+    this.document = tab.loading.documents;
     this.activity = new Activity(page);
     // Most targets are in the main frame, so this goes out with the first call rather than after it.
     if (!tab.blocked.aborted) this.activity.watch(tab.frames.main).catch(ignore);
-    this.before =
-      options.quiet || tab.blocked.aborted ? Promise.resolve(tab.lastView) : currentView(page).catch(ignore);
+    if (options.quiet || tab.blocked.aborted) this.before = Promise.resolve(tab.lastView);
+    else this.before = tab.loading.isReadable ? currentView(page).catch(ignore) : Promise.resolve(undefined);
   }
 
   /** Call this before input goes to a frame. */
@@ -70,14 +74,7 @@ export class Action {
 
   /** Sends input. From here on nothing is retried, so that input is never sent twice. */
   async send(input: () => Promise<unknown>): Promise<void> {
-    const { deadline } = this.page;
-    deadline.explain(
-      () =>
-        new OrielError(
-          "timeout",
-          `the input was sent once, but the page was still busy after ${deadline.ms} ms. Look with \`oriel snapshot\` before repeating it.`,
-        ),
-    );
+    this.explainAsSent();
     await this.page.guard(() => {
       this.markSent();
       return input();
@@ -98,6 +95,19 @@ export class Action {
   markSent(): void {
     this.inputsSent++;
     this.page.tab.lastView = undefined;
+    // A navigation would take its ref away.
+    this.elementSummary = this.element?.summary();
+  }
+
+  private explainAsSent(): void {
+    const { deadline } = this.page;
+    deadline.explain(
+      () =>
+        new OrielError(
+          "timeout",
+          `the input was sent once, but the page was still busy after ${deadline.ms} ms. Look with \`oriel snapshot\` before repeating it.`,
+        ),
+    );
   }
 
   /** The last input never reached the page, so it is safe to send again. */
@@ -111,7 +121,8 @@ export class Action {
 
   /** Whether the document that was acted on is still there to be asked. */
   get isPageStill(): boolean {
-    return !this.activity.hasNavigated && this.page.tab.loading.pendingUrl === undefined;
+    const { documents, pendingUrl } = this.page.tab.loading;
+    return documents === this.document && pendingUrl === undefined;
   }
 
   /** Looks at the element again, so that the reply shows its new state. */
@@ -137,8 +148,15 @@ export class Action {
   async run(perform: () => Promise<void>, verify?: () => Promise<void>): Promise<Report> {
     const { page } = this;
     let failure: OrielError | undefined;
+    const attempt = async (): Promise<void> => {
+      // Half a document may lack the target's twin, or the script that makes it work.
+      if (!page.tab.loading.isReadable) await untilParsed(page);
+      this.document = page.tab.loading.documents;
+      await perform();
+    };
     try {
-      await page.retry(perform, () => this.inputsSent === 0);
+      await page.retry(attempt, () => this.inputsSent === 0);
+      if (this.inputsSent > 0) this.explainAsSent();
       await this.settle();
       await verify?.();
     } catch (error) {
@@ -155,13 +173,14 @@ export class Action {
   }
 
   private async report(): Promise<Report> {
-    const { page, activity, hasScrolled } = this;
+    const { page, activity, element, hasScrolled } = this;
     const { tab } = page;
     const hasMoved = activity.hasNavigated || tab.url !== this.urlBefore;
     const after = await viewForReport(page, hasMoved || hasScrolled);
     const before = await this.before;
     // The element is shown as it was acted on. The report then brings the agent up to date.
-    this.elementSummary = this.element?.summary();
+    if (element && (element.frame.world === element.world || !this.elementSummary))
+      this.elementSummary = element.summary();
 
     // A tab that opened only to download a file has been closed again.
     const isNews = ({ type, tabId }: TabEvent): boolean =>
@@ -173,7 +192,7 @@ export class Action {
     if (tab.dialogs.open) tab.lastView = before;
     if (!after) return { events, changes: [] };
 
-    const changes = await tellChanges(page, before, after, this.isElementTold ? this.element?.handle : undefined);
+    const changes = await tellChanges(page, before, after, this.isElementTold ? element?.handle : undefined);
     // A scroll or a jump to an anchor changes no line, but in a long page it shows other ones.
     const showsOtherLines = changes.length === 0 && (hasScrolled || hasMoved) && isLong(after);
     return { events, changes: showsOtherLines ? await tellScreen(page, after) : changes };

@@ -50,7 +50,7 @@ export class Entry {
     const { page } = action;
     const field = await page.call(core, "prepareField", target, text, { force: page.options.force === true, appends });
     action.element = new PageElement(target.world, field.token);
-    if (field.isSecret && !(await page.call(core, "pageDisplays", text))) page.session.secrets.add(text);
+    if (field.isSecret && !(await page.call(core, "pageDisplays", text))) page.session.secrets.addTyped(text);
     return new Entry(action, action.element, field, !appends);
   }
 

@@ -51,7 +51,7 @@ export function enterText(page: Page, text: string, how: "keys" | "insert"): Pro
   return actOnFocus(page, async (action) => {
     const { element } = action;
     const focus = element && (await page.callIn(element.world, acting, "inspectFocus"));
-    if (focus?.isSecret) page.session.secrets.add(text);
+    if (focus?.isSecret) page.session.secrets.addTyped(text);
     if (how === "keys") return typeText(action, text);
     if (!focus?.takesText)
       throw new OrielError(

@@ -1,6 +1,6 @@
 import { count, oneLine, quote } from "../../protocol/wording.ts";
 import { requireEnabled, requireVisible } from "../core/aim.ts";
-import { closest, parentOf, queryAll } from "../core/dom.ts";
+import { closest, contains, parentOf, queryAll } from "../core/dom.ts";
 import { focus, takesText } from "../core/fields.ts";
 import { isVisible } from "../core/labels.ts";
 import { refuse } from "../core/state.ts";
@@ -147,7 +147,8 @@ const DEEPEST_WRAPPER = 3;
 /** Whether an ARIA widget has taken an option: as its value, as a chip beside it, or by marking it. */
 export function hasCommitted(chooser: Element, label: string): boolean {
   const shows = (text = ""): boolean => text !== "" && text.toLowerCase().includes(label.toLowerCase());
-  const marked = shownOptions(chooser).filter((option) => option.getAttribute("aria-selected") === "true");
+  const offered = shownOptions(chooser);
+  const marked = offered.filter((option) => option.getAttribute("aria-selected") === "true");
   if (roleOf(chooser) === "listbox") return marked.some((option) => labelOf(option) === label);
   const value = contentValue(chooser, "combobox") ?? contentOf(chooser).text;
   // A widget may show a shorter form of its option, such as the name without the address.
@@ -159,8 +160,11 @@ export function hasCommitted(chooser: Element, label: string): boolean {
     wrapper && level < DEEPEST_WRAPPER && wrapper !== document.body;
     level++, wrapper = parentOf(wrapper)
   ) {
-    if (wrapper.querySelectorAll(CHOOSERS).length > 1) break;
-    if (shows(contentOf(wrapper).text)) return true;
+    const isRival = (each: Element): boolean => roleOf(each) !== "listbox" && !contains(each, chooser);
+    if ([...wrapper.querySelectorAll(CHOOSERS)].some(isRival)) break;
+    // An option that is still on offer says nothing about the choice.
+    const { text, ownText } = contentOf(wrapper);
+    if (shows(offered.some((option) => contains(wrapper as Element, option)) ? ownText : text)) return true;
   }
   return false;
 }

@@ -3,7 +3,7 @@ import { oneLine, quote } from "../../protocol/wording.ts";
 import { contentOf } from "../view/content.ts";
 import { accessibleName, nameOf } from "../view/names.ts";
 import { isControl, isFormField, OPAQUE_TAGS, roleOf } from "../view/roles.ts";
-import { closest, forEachChild, queryAll, rootsUnder } from "./dom.ts";
+import { closest, forEachChild, isRendered, parentOf, queryAll, rootsUnder } from "./dom.ts";
 import { itemsOf, textsIn } from "./items.ts";
 import { isReachable, labelsOf } from "./labels.ts";
 import { refuse } from "./state.ts";
@@ -28,12 +28,7 @@ export function locate(locator: Locator): Element[] {
     case "text":
       return byText(value, exact);
     case "label":
-      return bestMatches(
-        queryAll("input, textarea, select, button, meter, output, progress, [aria-label], [aria-labelledby]"),
-        labelTexts,
-        value,
-        exact,
-      );
+      return byLabel(value, exact);
     case "role": {
       const withRole = queryAll("*").filter((element) => roleOf(element) === value.toLowerCase());
       return name === undefined ? withRole : bestMatches(withRole, (element) => [nameOf(element, value)], name, exact);
@@ -64,6 +59,29 @@ function bestMatches(
   const visible = ranked.filter(({ element }) => isReachable(element));
   const best = (visible.length > 0 ? visible : ranked).reduce((most, { rank }) => Math.max(most, rank), 0);
   return ranked.filter(({ rank }) => rank === best).map(({ element }) => element);
+}
+
+const FIELDS = "input:not([type=hidden]), textarea, select";
+
+/** Many forms put words beside a field without tying them to it. Those count when no true label matches. */
+function byLabel(wanted: string, exact?: boolean): Element[] {
+  const labellable = queryAll(`${FIELDS}, button, meter, output, progress, [aria-label], [aria-labelledby]`);
+  const labelled = bestMatches(labellable, labelTexts, wanted, exact);
+  if (labelled.length > 0) return labelled;
+  const unlabelled = labellable.filter((each) => isFormField(each) && labelTexts(each).length === 0);
+  return bestMatches(unlabelled, (field) => [captionOf(field), nameOf(field, "textbox")], wanted, exact);
+}
+
+const LONGEST_CAPTION = 80;
+
+/** The first words around a field, in the nearest part of the page that has some and holds no other field. */
+function captionOf(field: Element): string {
+  for (let part = parentOf(field); part?.querySelectorAll(FIELDS).length === 1; part = parentOf(part)) {
+    if (contentOf(part).ownText === "") continue;
+    const [caption = ""] = textsIn(part, (each) => isControl(each) || !isRendered(each));
+    return caption.length <= LONGEST_CAPTION ? caption : "";
+  }
+  return "";
 }
 
 function labelTexts(element: Element): string[] {

@@ -65,9 +65,16 @@ function placeholderOf(element: Element): string {
 function guessName(element: Element, role: string): string {
   if (CONTAINER_ROLES.test(role)) return "";
   if (isFormField(element) || isFieldRole(role)) return oneLine(element.getAttribute("name") ?? "");
-  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
+  // Hidden words are usually a label for screen readers, but in a dropdown they are its menu.
+  const holdsMenu = element.hasAttribute("aria-expanded") && element.querySelector("a, [role]") !== null;
+  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)].filter(
+    (part) => !holdsMenu || part.checkVisibility(),
+  );
   const guess =
-    contentOf(element).text || firstOf(parts, explicitHint) || oneLine(element.textContent) || firstOf(parts, iconHint);
+    contentOf(element).text ||
+    firstOf(parts, explicitHint) ||
+    (!holdsMenu && oneLine(element.textContent)) ||
+    firstOf(parts, iconHint);
   return oneLine((guess || element.classList[0] || element.getAttribute("id") || "").replace(PRIVATE_USE, ""));
 }
 

@@ -33,11 +33,13 @@ const focusIn = memoize((_: Document) => focusedElement());
 /** What follows a control's name in the view, with a space before each part. */
 export function stateOf(element: Element, role: string): string {
   // Most controls on a long page are bare links and buttons.
-  const hasAria = element.getAttributeNames().some((name) => name.startsWith("aria-"));
+  const attributes = element.getAttributeNames();
+  const hasAria = attributes.some((name) => name.startsWith("aria-"));
   const focused = element === focusIn(document) ? " focused" : "";
-  if (role === "link" && !hasAria) return focused;
+  const styled = attributes.includes("class") ? styledState(element, role) : "";
+  if (role === "link" && !hasAria) return styled + focused;
   if (role === "button" && !hasAria && element.localName === "button")
-    return isDisabled(element) ? " disabled" : focused;
+    return isDisabled(element) ? " disabled" : styled + focused;
   if (role === "scrollable") return scrollState(element);
   const words = [
     element instanceof HTMLInputElement && TYPES_WORTH_NAMING.has(element.type) && `type=${element.type}`,
@@ -53,7 +55,17 @@ export function stateOf(element: Element, role: string): string {
     invalidState(element),
     element instanceof HTMLSelectElement && optionsState(element),
   ];
-  return words.reduce<string>((state, word) => (word ? `${state} ${word}` : state), "") + focused;
+  return words.reduce<string>((state, word) => (word ? `${state} ${word}` : state), "") + styled + focused;
+}
+
+const STATE_CLASS = /(?:^|\s)(?:is-)?(active|selected|checked|current)(?:\s|$)/;
+const DECLARES_STATE =
+  "input, select, textarea, [aria-selected], [aria-checked], [aria-pressed], [aria-current], [aria-expanded]";
+
+/** Many tabs, menus and toggles tell their state only by a class. */
+function styledState(element: Element, role: string): string {
+  const word = STATE_CLASS.exec(element.getAttribute("class") ?? "")?.[1];
+  return word && !isFieldRole(role) && !element.matches(DECLARES_STATE) ? ` ${word}` : "";
 }
 
 function valueState(element: Element, role: string): string | undefined {
