@@ -84,7 +84,11 @@ async function prepare(page: Page, { element, full = false }: Framing, rest: Res
   const gaps: string[] = [];
   const isLarge = element?.frame === main && !(await page.call(shot, "fitsViewport", element));
   const isWhole = isLarge || (full && !element);
-  if (isWhole) await page.callIn(main, shot, "wakeLazyContent", element);
+  const unseen = isWhole ? await page.callIn(main, shot, "wakeLazyContent", element) : [];
+  if (unseen.length > 0)
+    gaps.push(
+      `the picture lacks ${count(unseen.length, "element")} that the page shows only while in view, such as ${unseen[0]}. A taller \`oriel set viewport\` shows more`,
+    );
   const clipper = element && (await reveal(page, element, !isLarge));
   if (clipper) gaps.push(`${element} is larger than ${clipper}, which hides the rest of it`);
 

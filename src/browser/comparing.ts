@@ -5,7 +5,7 @@ import { OrielError } from "../protocol/errors.ts";
 import type { Box } from "../protocol/markup.ts";
 import { parseTarget } from "../view/target.ts";
 import type { Comparison, Score } from "../vision/compare.ts";
-import { haveSameBytes, type Strips } from "../vision/image.ts";
+import { haveSameBytes, type Size, type Strips, sizeOf } from "../vision/image.ts";
 import type { Tree } from "../vision/properties.ts";
 import { isLarge, runJob } from "../vision/run.ts";
 import type { Baseline } from "./baselines.ts";
@@ -45,10 +45,27 @@ interface Held {
 
 export async function compareWithFile(page: Page, { path, png }: Baseline, options: CompareOptions): Promise<Compared> {
   const element = options.selector === undefined ? undefined : await find(page, options.selector);
-  const gathered = await withPicture(page, { element, full: options.full }, (picture) =>
-    gather([{ page, picture, element }], [png], options),
-  );
+  const gathered = await withPicture(page, { element, full: options.full }, async (picture) => {
+    const found = await gather([{ page, picture, element }], [png], options);
+    if (!element) found.remarks.push(...adviceOnFraming(picture, sizeOf([png]), options));
+    return found;
+  });
   return judge(page, { ...gathered, name: `the baseline ${path}` }, options);
+}
+
+/** A baseline that was taken in another way misses whatever the page looks like. */
+function adviceOnFraming({ strips, scale }: Picture, { width, height }: Size, { full }: CompareOptions): string[] {
+  const ours = sizeOf(strips);
+  if (width === ours.width)
+    return height > ours.height && !full
+      ? ["the baseline is taller than the viewport. --full compares the whole page"]
+      : [];
+  const times = width / ours.width;
+  return Number.isInteger(times)
+    ? [
+        `the baseline is ${times} times as wide. If it was taken at scale ${times * scale}, use \`oriel set viewport W H ${times * scale}\``,
+      ]
+    : [];
 }
 
 export async function compareWithTab(page: Page, other: Page, options: CompareOptions): Promise<Compared> {

@@ -2,6 +2,7 @@
 
 import type { Box, Handle } from "../protocol/markup.ts";
 import { count } from "../protocol/wording.ts";
+import { pathInRoot } from "./checks/selector.ts";
 import { focusedElement, isInViewport, parentOf, queryAll, shortSelector } from "./core/dom.ts";
 import { boxOf } from "./core/inspect.ts";
 import { nextFrame } from "./core/motion.ts";
@@ -53,28 +54,65 @@ export async function comeToRest(isWhole: boolean): Promise<{ hasWaited: boolean
   return { hasWaited: awaited.length > 0, stillLoading };
 }
 
-/** Starts what loads only when scrolled to, within `scope`, and ends at the top of the page. */
-export async function wakeLazyContent(scope: Element = document.documentElement): Promise<void> {
-  for (const image of queryAll("img[loading=lazy i]", scope) as HTMLImageElement[]) {
-    if (image.complete) continue;
+/**
+ * Starts what loads, renders or fades in only when scrolled to, within `scope`, and ends at the top of the page.
+ * Returns the elements that have hidden themselves again.
+ */
+export async function wakeLazyContent(scope: Element = document.documentElement): Promise<string[]> {
+  const all = [scope, ...queryAll("*", scope)];
+  renderSkipped(all.filter((each) => getComputedStyle(each).contentVisibility === "auto"));
+  for (const image of all.filter((each) => each instanceof HTMLImageElement)) {
+    if (image.complete || image.loading !== "lazy") continue;
     const written = image.getAttribute("loading") ?? "";
     image.loading = "eager";
     undos.push(() => image.setAttribute("loading", written));
   }
-  const waiting = queryAll(SCRIPTED_LAZY, scope).filter((each) => !overdue.has(each) && each.checkVisibility());
-  const screens = new Set(
-    waiting.map((each) => Math.floor((each.getBoundingClientRect().top + scrollY) / innerHeight)),
+  const waiting = all.filter(
+    (each) => !overdue.has(each) && each.checkVisibility() && (each.matches(SCRIPTED_LAZY) || isFadedOut(each)),
   );
+  // Pages wait until a good part of an element is in view, so each is brought past the middle.
+  const step = innerHeight / 2;
+  const stops = Map.groupBy(waiting, (each) => Math.floor((each.getBoundingClientRect().top + scrollY) / step));
   const round = restores;
-  for (const screen of screens) {
-    scroll(window, scrollX, screen * innerHeight);
+  const fadingIn: Element[] = [];
+  for (const [stop, here] of stops) {
+    const faded = here.filter(isFadedOut);
+    scroll(window, scrollX, stop * step);
     await followScroll();
     // The command ran out of time, and the page has been put back.
-    if (restores !== round) return;
+    if (restores !== round) return [];
+    fadingIn.push(...faded.filter((each) => !endsTransparent(each)));
   }
-  for (const each of waiting) if (!(each instanceof HTMLImageElement) || each.complete) overdue.add(each);
   // Fixed and sticky bars belong at the top.
   if (scroll(window, 0, 0)) await followScroll();
+  const hiddenAgain = fadingIn.filter(endsTransparent);
+  for (const each of waiting)
+    if (!hiddenAgain.includes(each) && (!(each instanceof HTMLImageElement) || each.complete)) overdue.add(each);
+  return hiddenAgain.map(shortSelector);
+}
+
+/** Chrome paints nothing of an element with `content-visibility: auto` that is far from the viewport. */
+function renderSkipped(elements: Element[]): void {
+  for (const [root, own] of Map.groupBy(elements, (each) => each.getRootNode() as Document | ShadowRoot)) {
+    const sheet = new CSSStyleSheet();
+    // "auto" also contains the element's layout and paint.
+    sheet.replaceSync(`${own.map(pathInRoot)} { content-visibility: visible !important; contain: content }`);
+    root.adoptedStyleSheets.push(sheet);
+    undos.push(() => {
+      root.adoptedStyleSheets = root.adoptedStyleSheets.filter((each) => each !== sheet);
+    });
+  }
+}
+
+/** It has room in the flow of the page, but is transparent. */
+function isFadedOut(element: Element): boolean {
+  const { opacity, position } = getComputedStyle(element);
+  return opacity === "0" && position !== "absolute" && position !== "fixed";
+}
+
+function endsTransparent(element: Element): boolean {
+  const ends = element.getAnimations().map(({ effect }) => (effect as KeyframeEffect).getKeyframes().at(-1)?.opacity);
+  return Number(ends.findLast((end) => end !== undefined) ?? getComputedStyle(element).opacity) === 0;
 }
 
 /** To capture past the viewport, Chrome makes it 1×1 for an instant. A page that heard would fold its menus. */

@@ -24,10 +24,8 @@ export function pairTrees(ours: TreeNode[], theirs: TreeNode[]): Pairing {
     forth[a] = b;
     back[b] = a;
   };
-  const alignLists = (left: number[], right: number[], bonus: number): void => {
-    const score = (a: number, b: number): number => likeness(ours[a] as TreeNode, theirs[b] as TreeNode) + bonus;
-    for (const [a, b] of align(left, right, score)) pair(a, b);
-  };
+  const alignLists = (left: number[], right: number[] = [], bonus = 0): [number, number][] =>
+    align(left, right, (a, b) => likeness(ours[a] as TreeNode, theirs[b] as TreeNode) + bonus);
 
   const [ourKeys, theirKeys] = [groups(ours, anchorOf), groups(theirs, anchorOf)];
   for (const [key, left] of ourKeys) {
@@ -39,11 +37,35 @@ export function pairTrees(ours: TreeNode[], theirs: TreeNode[]): Pairing {
   const theirContents = contentsOf(theirs, (index) => back[index] as number);
   const theirHolders = groups(theirs, (_, index) => back[index] === -1 && theirContents[index]);
   for (const [key, left] of groups(ours, (_, index) => forth[index] === -1 && ourContents[index]))
-    alignLists(left, theirHolders.get(key) ?? [], LEAST_LIKENESS);
+    for (const [a, b] of alignLists(left, theirHolders.get(key), LEAST_LIKENESS)) pair(a, b);
 
   const theirRest = leftovers(theirs, back);
-  for (const [a, left] of leftovers(ours, forth)) alignLists(left, theirRest.get(forth[a] as number) ?? [], 0);
+  const [ourPlace, theirPlace] = [placesIn(ours, forth), placesIn(theirs, back)];
+  for (const [holder, left] of leftovers(ours, forth)) {
+    for (const [a, b] of alignLists(left, theirRest.get(forth[holder] as number))) {
+      // Of two sections that have nothing to do with each other, some parts are alike by chance.
+      const [here, there] = [ourPlace(a), theirPlace(b)];
+      const isInPlace = forth[here.holder] === there.holder && here.forks + there.forks <= 1;
+      if (isInPlace || isSameMarkup(ours[a] as TreeNode, theirs[b] as TreeNode)) pair(a, b);
+    }
+  }
   return { forth, back };
+}
+
+/** For a node: its nearest paired ancestor, and how many of those in between hold more than the way to it. */
+function placesIn(nodes: TreeNode[], partners: Int32Array): (index: number) => { holder: number; forks: number } {
+  const children = groups(nodes, ({ parent }) => parent);
+  return (index) => {
+    let [holder, forks] = [(nodes[index] as TreeNode).parent, 0];
+    for (; partners[holder] === -1; holder = (nodes[holder] as TreeNode).parent)
+      if (children.get(holder)?.length !== 1) forks++;
+    return { holder, forks };
+  };
+}
+
+function isSameMarkup(a: TreeNode, b: TreeNode): boolean {
+  if (a.tag !== b.tag) return false;
+  return a.tag === "#text" ? a.text === b.text : a.classes !== undefined && String(a.classes) === String(b.classes);
 }
 
 function anchorOf({ tag, id, text, src }: TreeNode): string | undefined {

@@ -31,9 +31,14 @@ export class Selectors {
 
   /** A selector for this node alone. */
   one(index: number): string {
-    const { tag, parent, nth, crosses } = this.side.node(index);
-    if (this.side.isPseudo(index)) return this.one(parent) + tag;
-    return this.shared([index]) ?? `${this.one(parent)}${crosses ? " " : " > "}${tag}:nth-child(${nth})`;
+    const { side } = this;
+    const { tag, parent, nth, crosses } = side.node(index);
+    if (side.isPseudo(index)) return this.one(parent) + tag;
+    const short = this.shared([index]);
+    if (short) return short;
+    const step = nameOf(side.node(index));
+    const hasTwin = crosses || this.byStep.get(step)?.some((at) => at !== index && side.node(at).parent === parent);
+    return `${this.one(parent)}${crosses ? " " : " > "}${step}${hasTwin ? `:nth-child(${nth})` : ""}`;
   }
 
   /** One selector for all these nodes, if there is one that matches no other but those that `mayMatch` allows. */

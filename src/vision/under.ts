@@ -13,11 +13,9 @@ const MOST_SAMPLES = 4000;
 
 /** The smallest element that holds the region or, if it is much larger, the most changed of those inside. */
 export function elementsUnder(region: Box, side: Side, tally: Tally, scale: number): { node: number; box: Box }[] {
-  const touching = [...side.nodes.keys()].flatMap((node) => {
-    const own = side.isText(node) || side.isPseudo(node) ? undefined : side.box(node);
-    const box = own && scaleBox(own, scale);
-    return box && overlapOf(box, region) > 0 ? { node, whole: areaOf(box), box: intersect(box, region) } : [];
-  });
+  const touching = elementsOf(side, scale)
+    .filter(({ box }) => overlapOf(box, region) > 0)
+    .map(({ node, box }) => ({ node, whole: areaOf(box), box: intersect(box, region) }));
   const holders = touching.filter(({ box }) => areaOf(box) >= 0.9 * areaOf(region));
   const holder = holders.toSorted((a, b) => a.whole - b.whole || b.node - a.node)[0];
   if (holder && holder.whole <= 2 * areaOf(region)) return [holder];
@@ -27,6 +25,22 @@ export function elementsUnder(region: Box, side: Side, tally: Tally, scale: numb
   const changed = outermost.reduce((sum, { box }) => sum + tally.within(box), 0);
   if (changed < 0.5 * tally.within(region)) return [holder ?? { node: 0, box: region }];
   return outermost.sort((a, b) => tally.within(b.box) - tally.within(a.box)).slice(0, MOST_NAMED);
+}
+
+/** The smallest element that has differing pixels and that a row of the picture crosses. */
+export function elementAcross(row: number, side: Side, tally: Tally, scale: number): number | undefined {
+  const crossed = elementsOf(side, scale).filter(
+    ({ box }) => box.y <= row && row < box.y + box.height && tally.within({ ...box, y: row, height: 1 }) > 0,
+  );
+  return crossed.sort((a, b) => areaOf(a.box) - areaOf(b.box) || a.node - b.node)[0]?.node;
+}
+
+/** With their boxes in the picture's pixels. */
+function elementsOf(side: Side, scale: number): { node: number; box: Box }[] {
+  return [...side.nodes.keys()].flatMap((node) => {
+    const box = side.isText(node) || side.isPseudo(node) ? undefined : side.box(node);
+    return box ? { node, box: scaleBox(box, scale) } : [];
+  });
 }
 
 /** The commonest change of colour among the differing pixels of a box. */

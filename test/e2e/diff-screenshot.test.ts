@@ -47,9 +47,16 @@ describe("against a tab, the one cause of", () => {
       'ul presence absent → li.card "Lamp Add"',
     ]);
     expect(told(await against(page(), page("", ["Kettle", "Chair"])))).toEqual([
-      'ul > li:nth-child(2) presence li.card "Lamp Add" → absent',
+      'ul > li.card:nth-child(2) presence li.card "Lamp Add" → absent',
     ]);
     expect(told(await against(page(), page().replace("Shop", "Store")))).toEqual(["h1.hero text Shop → Store"]);
+  });
+
+  test("a section with another in its place", async () => {
+    const rows = ["Kettle", "Lamp", "Chair"].map((name) => `<tr><td>${name}<td>$${name.length}`).join("");
+    const table = `<h1>Shop</h1><table><thead><tr><th>Item<th>Price<tbody>${rows}</table>`;
+    const found = told(await against(table, "<h1>Shop</h1>We are <code>closed</code> until <b>May</b>"));
+    expect(found.filter((cause) => /\btd\b/.test(cause.split(" presence ")[0]))).toEqual([]);
   });
 
   test("a size, in other markup and a shadow root", async () => {
@@ -157,7 +164,7 @@ test("the report's slider works in a browser, and a page's words stay text", asy
     3,
     true,
   ]);
-  const middle = async () => readImage(await oriel("screenshot", ".stage")).at(500, 400);
+  const middle = async () => readImage(await oriel("screenshot", ".stage")).at(200, 200);
   expect(await middle()).toBe("#ff0000");
   await oriel("fill", "input", "10");
   expect(await middle()).toBe("#0000ff");
@@ -169,6 +176,27 @@ describe("against a file", () => {
     await oriel("screenshot", "shop.png");
     await oriel.read("document.querySelector('.cta').style.background = '#0a2540'");
     expect(told(await diff("--baseline", "shop.png"))).toEqual(["a.cta pixels #0a2540 → #ffffff"]);
+  });
+
+  test("a page that is pushed down has one cause, beside what else has changed", async () => {
+    await oriel.open(`${page()}<p style="margin-top:90px">The end</p>`);
+    await oriel("screenshot", "pushed.png");
+    await oriel.read("document.querySelector('.tag').style.marginTop = '40px'");
+    expect(told(await diff("--baseline", "pushed.png"))).toEqual([
+      expect.stringMatching(/^(?:p.tag|em) offset \d+,97 → \d+,73$/),
+    ]);
+    await oriel.read("document.querySelector('ul + p').style.color = 'red'");
+    expect((await diff("--baseline", "pushed.png")).causes.map(({ property }) => property)).toEqual([
+      "offset",
+      "pixels",
+    ]);
+  });
+
+  test("one of the whole page, or at another scale, is said to be so", async () => {
+    await oriel.open('<p style="height:900px">');
+    await oriel("screenshot", "--full", "whole.png");
+    expect((await diff("--baseline", "whole.png")).notes[0]).toContain("--full");
+    expect((await diff("--baseline", "whole.png", "--widths", "640")).notes[0]).toContain("set viewport W H 2");
   });
 
   test("an output replaces the baseline only with --force, under any name", async () => {

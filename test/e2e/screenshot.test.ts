@@ -103,6 +103,20 @@ describe("--full", () => {
     expect((await oriel.json("seek", "--resume")).animations).toBe(1);
   });
 
+  test("what renders or fades in only when scrolled to is there, and what hides again is named", async () => {
+    await oriel.open(`${BARE}<style>div[id] { opacity: 0; transition: 9s } #stays.seen, #leaves.seen { opacity: 1 }</style>${block("2100px", "#fff")}
+      ${block("300px", "#f00", "stays")}${block("300px", "#0f0", "leaves")}<p style="height:2000px;margin:0"></p>
+      <section style="content-visibility:auto"><p style="height:300px;margin:0;background:#00f"></section>
+      <script>const watch = (element, change) => new IntersectionObserver((all) => change(element.classList, all.at(-1).isIntersecting), { threshold: 0.5 }).observe(element);
+      watch(stays, (list, isSeen) => isSeen && list.add("seen")); watch(leaves, (list, isSeen) => list.toggle("seen", isSeen))</script>`);
+    const { at, height, notes } = await shoot("--full");
+    expect([height, at(5, 2200), at(5, 4999)]).toEqual([5000, "#ff0000", "#0000ff"]);
+    expect(notes).toEqual([
+      expect.stringContaining("1 element that the page shows only while in view, such as div#leaves"),
+    ]);
+    expect(await oriel.read("[scrollY, document.adoptedStyleSheets.length]")).toEqual([0, 0]);
+  });
+
   test("an app shell says what its scroller hides", async () => {
     await oriel.open(`${BARE}<main style="height:100vh;overflow:auto">${block("5000px", "#f00")}</main>`);
     expect((await shoot("--full")).notes[0]).toContain(

@@ -1,7 +1,7 @@
 // Makes one random CSS change to a page, and asks whether `diff` names that element and property.
 // BENCH_SEED and BENCH_ROUNDS (the changes on each page) choose the cases. Misses go to stderr.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { SPINNER_AND_CARET } from "../../../test/support/pixels.ts";
 import { ROOT } from "../../compile.ts";
 import { aptInstall } from "../../ensure-browser.ts";
@@ -13,6 +13,21 @@ const DEBIAN_PAGES = {
   "libffi-dev": "/usr/share/doc/libffi8/html/Types.html",
   "libxslt1-dev": "/usr/share/doc/libxslt1-dev/html/index.html",
 };
+const BOOTSTRAP = {
+  "libjs-bootstrap5": "/usr/share/javascript/bootstrap5/css/bootstrap.min.css",
+  "libjs-bootstrap5-doc": "/usr/share/doc/libjs-bootstrap5/examples",
+};
+
+/** Debian has Bootstrap's examples as templates: front matter, then the body. */
+function bootstrapExample(name: string): string {
+  const read = (file: string): string => readFileSync(`${BOOTSTRAP["libjs-bootstrap5-doc"]}/${name}/${file}`, "utf8");
+  const [, matter, body] = /^---(.*?)---(.*)/s.exec(read("index.html")) ?? [];
+  const sheets = [
+    readFileSync(BOOTSTRAP["libjs-bootstrap5"], "utf8"),
+    ...(matter.match(/[\w-]+\.css/g) ?? []).map(read),
+  ];
+  return `<!doctype html><meta charset="utf-8"><style>${sheets.join("\n")}</style>${body.replace(/\{\{.*?\}\}/gs, "")}`;
+}
 
 interface Change {
   property: string;
@@ -108,13 +123,16 @@ export default async function causes(bench: Bench): Promise<void> {
   const openBoth = async (url: string): Promise<void> => {
     for (const tab of ["original", "changed"]) await bench.oriel("open", url, "--tab", tab, "-q");
   };
-  const missing = Object.keys(DEBIAN_PAGES).filter((name) => !existsSync(DEBIAN_PAGES[name]));
+  const missing = Object.entries({ ...DEBIAN_PAGES, ...BOOTSTRAP }).flatMap(([name, path]) =>
+    existsSync(path) ? [] : name,
+  );
   if (missing.length > 0) aptInstall(missing);
   const pages = [
     bench.server.page(shopPage()),
     `${ROOT}/examples/convergence/reference.html`,
     ...["index.html", "tutorial/controlflow.html", "library/bisect.html"].map(pythonDocsPage),
     ...Object.values(DEBIAN_PAGES),
+    ...["pricing", "checkout", "dashboard"].map((name) => bench.server.page(bootstrapExample(name))),
   ];
 
   const rounds = Number(process.env.BENCH_ROUNDS) || 50;

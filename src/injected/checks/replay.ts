@@ -1,4 +1,5 @@
 import { rootsUnder } from "../core/dom.ts";
+import { pathInRoot } from "./selector.ts";
 
 export const PSEUDO_ELEMENTS = ["", "::before", "::after"];
 
@@ -49,11 +50,4 @@ function rulesToRestart(element: Element, live: Animation[] = []): string[] {
       .join(", ");
     return kept === declared ? [] : [`${pathInRoot(element)}${pseudo} { animation-name: ${kept} !important }`];
   });
-}
-
-function pathInRoot(element: Element): string {
-  const { parentElement, parentNode } = element;
-  if (!parentNode || parentNode === document) return ":root";
-  const position = Array.prototype.indexOf.call(parentNode.children, element) + 1;
-  return `${parentElement ? pathInRoot(parentElement) : ":host"} > :nth-child(${position})`;
 }

@@ -26,3 +26,11 @@ export function selectorOf(element: Element): string {
   }
   return uniqueSelector(element);
 }
+
+/** A selector for this element alone, in a style sheet of its own root. */
+export function pathInRoot(element: Element): string {
+  const { parentElement, parentNode } = element;
+  if (!parentNode || parentNode === document) return ":root";
+  const position = Array.prototype.indexOf.call(parentNode.children, element) + 1;
+  return `${parentElement ? pathInRoot(parentElement) : ":host"} > :nth-child(${position})`;
+}
