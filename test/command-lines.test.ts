@@ -19,8 +19,9 @@ const PATTERN = /(?:^| )[A-Z]{2,}|[…[<]| \| |\w\|\w/;
 function commandLines(markdown) {
   const blocks = [...markdown.matchAll(/^ *```(\w*)\n(.*?)^ *```/gms)];
   const shell = blocks.flatMap(([, language, code]) => {
-    if (/^(?:sh|bash|shell)$/.test(language) && !/^\$ /m.test(code)) return code.replaceAll("\\\n", " ");
-    return code.match(/^\$ .*/gm) ?? [];
+    if (/^(?:sh|bash|shell|)$/.test(language) && !/^\$ /m.test(code)) return code.replaceAll("\\\n", " ");
+    // A sample reply names its next command in brackets.
+    return code.match(/^\$ .*|\(oriel .*/gm) ?? [];
   });
   const text = blocks.reduce((rest, [block]) => rest.replace(block, ""), markdown);
   return {
@@ -38,10 +39,16 @@ function faultIn(line, read) {
   }
 }
 
+function readWhole(line) {
+  const invocation = parseArgv(split(line), registry);
+  validate(invocation, { cwd: "/", env: {} });
+  if (invocation.command.name === "batch") invocation.input.commands?.forEach(readWhole);
+}
+
 function faultsIn(markdown) {
   const { whole, mentioned } = commandLines(markdown);
   return [
-    ...whole.flatMap((line) => faultIn(line, () => validate(parseArgv(split(line), registry), { cwd: "/", env: {} }))),
+    ...whole.flatMap((line) => faultIn(line, () => readWhole(line))),
     // A mention may leave out arguments, or name only a family of commands.
     ...mentioned.flatMap((line) => {
       const literal = line.split(PATTERN)[0].trim();
@@ -66,12 +73,15 @@ test("the check finds command lines wherever a page puts them", () => {
   const page = [
     "Try `oriel clik @e1`, `oriel fill TARGET TEXT` or `oriel daemon`.",
     "```sh\nA=1 oriel click '#pay' --buton left # why\ncat a | oriel fill @e1 > out && oriel get title\n```",
-    "```\n$ oriel open\noriel prints this\n```",
+    "```\n$ oriel open\noriel prints this (oriel tab t2 t3)\n```",
+    "```\noriel batch 'get title' relaod\n```",
   ].join("\n");
   expect(faultsIn(page).map((fault) => fault.split(":")[0])).toEqual([
     "oriel click '#pay' --buton left",
     "oriel fill @e1",
     "oriel open",
+    "oriel tab t2 t3",
+    "oriel batch 'get title' relaod",
     "oriel clik @e1",
   ]);
 });
