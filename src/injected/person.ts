@@ -56,6 +56,8 @@ export function paste(text: string): boolean {
 export function seek(text: string, isBackwards: boolean): boolean {
   const searchable = window as unknown as { find(...args: [string, boolean, boolean, boolean]): boolean };
   const [matchesCase, wraps] = [text !== text.toLowerCase(), true];
+  // A field that kept the focus would swallow the keys for the next match.
+  (focusedElement() as HTMLElement | undefined)?.blur();
   return searchable.find(text, matchesCase, isBackwards, wraps);
 }
 

@@ -12,7 +12,8 @@ import { currentBounds, type FileBounds } from "./files.ts";
 /** A new frame's first request can be heard of before the frame is. */
 const OWNER_WAITS_MS = [0, 5, 20, 100, 400];
 
-const boundsOf = new WeakMap<Session, FileBounds>();
+/** The sessions that a model has used. */
+export const boundsOf = new WeakMap<Session, FileBounds>();
 const guardOf = stateFor((_: Browser): { sessions: Set<Session>; ready?: Promise<void> } => ({ sessions: new Set() }));
 
 /** Fences a session that a model starts before its saved tabs are loaded again. */

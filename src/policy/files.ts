@@ -55,7 +55,7 @@ export function projectAt(folder: string): string | undefined {
 }
 
 /** The bounds of the command that is running, so that an address is checked wherever a command resolves one. */
-export const currentBounds = new AsyncLocalStorage<FileBounds>();
+export const currentBounds = new AsyncLocalStorage<FileBounds | undefined>();
 
 function pathOf(address: string): string | undefined {
   try {

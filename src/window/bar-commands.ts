@@ -33,5 +33,7 @@ export function parseBarCommand(line: string): { name: BarCommand; argument: str
   if (argument && !takes) throw new Error(`${name} takes nothing after it.`);
   if (name === "zoom" ? !ZOOM.test(argument) : !argument && /^\w/.test(takes))
     throw new Error(`${name} needs ${takes}.`);
-  return { name, argument };
+  // These two are followed by words of ours, which may be in any letter case.
+  const isKeyword = name === "zoom" || name === "bar";
+  return { name, argument: isKeyword ? argument.replace(/^\S+/, (first) => first.toLowerCase()) : argument };
 }

@@ -2,6 +2,8 @@ import { homedir } from "node:os";
 import { toAddress } from "../browser/address.ts";
 import type { Tab } from "../browser/tab.ts";
 import { looksLikeAddress } from "../dispatch/address-like.ts";
+import { boundsOf } from "../policy/file-requests.ts";
+import { currentBounds } from "../policy/files.ts";
 import { hasCode } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
 import { type BarCommand, parseBarCommand } from "./bar-commands.ts";
@@ -12,11 +14,11 @@ import type { TabWindow } from "./window.ts";
 const ZOOM_STEPS = [0.25, 0.33, 0.5, 0.67, 0.75, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4];
 
 const RUN: Record<BarCommand, (window: TabWindow, argument: string) => unknown> = {
-  open: (window, text) => go(window.top, addressOrSearch(text)),
+  open: (window, text) => go(window.top, addressOrSearch(window, text)),
   search: (window, words) => go(window.top, searchAddress(words)),
   window(window, text) {
     if (!window.settings.openBeside || !window.desktopWindow) throw new Error("This viewer holds one tab. Use open.");
-    return window.settings.openBeside(addressOrSearch(text));
+    return window.settings.openBeside(addressOrSearch(window, text));
   },
   find(window, text) {
     window.lastSought = text;
@@ -28,7 +30,7 @@ const RUN: Record<BarCommand, (window: TabWindow, argument: string) => unknown> 
   forward: ({ top }) => traverse(top, 1),
   reload: ({ top }) => revived(top).cdp.send("Page.reload"),
   zoom(window, how) {
-    window.setZoom(zoomed(window.zoom, how.toLowerCase()));
+    window.setZoom(zoomed(window.zoom, how));
     window.tell({ type: "notice", text: `${Math.round(window.zoom * 100)}%` });
   },
   bar: (window, text) => window.tell({ type: "bar", text }),
@@ -41,8 +43,11 @@ export async function runBarCommand(window: TabWindow, line: string): Promise<vo
   await RUN[name](window, argument);
 }
 
-function addressOrSearch(text: string): string {
-  return looksLikeAddress(text) ? toAddress(text, homedir()) : searchAddress(text);
+/** An address of a kind that Oriel cannot open may hold a password, so it is an error and never a search. */
+function addressOrSearch({ tab }: TabWindow, text: string): string {
+  if (!looksLikeAddress(text) && !/^\S+:\/\//.test(text)) return searchAddress(text);
+  // A model can open its own window's address, and so be the one at the bar.
+  return currentBounds.run(boundsOf.get(tab.session), () => toAddress(text, homedir()));
 }
 
 function revived(tab: Tab): Tab {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { downloadsOf } from "../browser/downloads.ts";
 import type { Tab } from "../browser/tab.ts";
+import { boundsOf } from "../policy/file-requests.ts";
 import { isHeld, windows } from "./holding.ts";
 import { isPersonal } from "./personal.ts";
 import type { TabWindow } from "./window.ts";
@@ -13,9 +14,9 @@ function downloadsFolder(): string {
   return named ? named.replace("$HOME", homedir()) : `${homedir()}/Downloads`;
 }
 
-/** What a person downloads is theirs, unless an agent asked them to, or the session names a folder. */
+/** What a person downloads is theirs, unless an agent asked them to, or the session names a folder or is a model's. */
 function folderFor(tab: Tab | undefined): string | undefined {
-  if (!tab || tab.session.flags.downloadPath) return undefined;
+  if (!tab || tab.session.flags.downloadPath || boundsOf.has(tab.session)) return undefined;
   return (isHeld(tab) ? !windows.get(tab)?.request : isPersonal(tab)) ? downloadsFolder() : undefined;
 }
 

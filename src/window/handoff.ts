@@ -66,7 +66,8 @@ async function waitForPerson(
   if (url && where === "address") {
     caller.tell?.(`waiting for a person to open ${addressText(url)}`);
     const isOpened = (): boolean => window.link !== undefined || window.ending !== undefined || window.isAddressOut;
-    await deadline.race(within(UNOPENED_MS, window.changed.until(isOpened)));
+    // A caller that cannot be told the address meanwhile, such as an MCP client, gets it at once.
+    if (caller.tell) await deadline.race(within(UNOPENED_MS, window.changed.until(isOpened)));
     if (!isOpened()) {
       deadline.signal.removeEventListener("abort", hide);
       window.isAddressOut = true;

@@ -6,9 +6,6 @@ import type { TabWindow } from "./window.ts";
 /** The window of each shown tab, and of each popup that a window has followed. */
 export const windows = new Map<Tab, TabWindow>();
 
-/** Told when a person starts or stops holding a tab. */
-export const holdWatchers = new Set<(tab: Tab, isHeld: boolean) => void>();
-
 const held = new Set<Tab>();
 
 /** A person has the tab open in a window, or has been asked to. The agent's actions on it are refused. */
@@ -17,10 +14,8 @@ export function isHeld(tab: Tab): boolean {
 }
 
 export function setHeld(tab: Tab, isNowHeld: boolean): void {
-  if (isNowHeld === held.has(tab)) return;
   if (isNowHeld) held.add(tab);
   else held.delete(tab);
-  for (const watcher of holdWatchers) watcher(tab, isNowHeld);
 }
 
 export function isAnyHeld(): boolean {

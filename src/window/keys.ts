@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { didYouMean } from "../dispatch/suggest.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { configFolder } from "../protocol/paths.ts";
 import { quote } from "../protocol/wording.ts";
+import { readText } from "../store/text.ts";
 import { parseBarCommand } from "./bar-commands.ts";
 import { MODIFIERS, spellChord } from "./chord.ts";
 
@@ -63,14 +64,18 @@ const NAMED_KEYS = [
   ),
   ...Array.from({ length: 12 }, (_, index) => `f${index + 1}`),
 ];
+/** A "#" within a line starts a comment only if it stands alone, as an address may have one. */
+const COMMENT = /^#.*|\s#(?:\s.*)?$/s;
+const BINDING = /^(\S+)\s*(?:=\s+)?(.*)$/s;
 const MOST_PROBLEMS = 10;
+const MOST_MIB = 1;
 
 export function readKeys(): Keys {
   const path = `${configFolder()}/keys.conf`;
   try {
-    return parseKeys(existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "", path);
+    return parseKeys(existsSync(path) ? readText(path, MOST_MIB) : "", path);
   } catch (error) {
-    return { keys: DEFAULT_KEYS, problems: [`${path} cannot be read (${messageOf(error)}), so the usual keys hold.`] };
+    return { keys: DEFAULT_KEYS, problems: [`keys.conf is left out, and the usual keys hold: ${messageOf(error)}`] };
   }
 }
 
@@ -80,8 +85,7 @@ export function parseKeys(text: string, path: string): Keys {
   if (text.includes("\0")) return { keys, problems: [`${path} is not UTF-8 text. Save it as UTF-8.`] };
   const problems: string[] = [];
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    const [, written, command = ""] =
-      /^(\S+)\s*(?:=\s+)?(.*)$/s.exec(line.replace(/(?:^|\s)#(?:\s.*)?$|^\s*#.*/s, "").trim()) ?? [];
+    const [, written, command = ""] = BINDING.exec(line.trim().replace(COMMENT, "").trim()) ?? [];
     if (!written) continue;
     try {
       const chord = parseChord(written);

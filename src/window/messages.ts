@@ -13,6 +13,7 @@ export interface Choice {
 export type Prompt =
   | { kind: "alert" | "confirm"; source: string; text: string }
   | { kind: "text"; source: string; text: string; value: string }
+  | { kind: "login"; source: string; text: string }
   | { kind: "files"; source: string; multiple: boolean; accept: string }
   | { kind: "select"; box: Box; choices: Choice[]; selected: number }
   | { kind: "picker"; box: Box; attributes: Record<string, string> };
@@ -83,7 +84,7 @@ export const fromViewer = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("answer"),
     id: z.number(),
-    value: z.union([z.null(), z.string(), z.array(file)]),
+    value: z.union([z.null(), z.string(), z.array(file), z.object({ username: z.string(), password: z.string() })]),
   }),
   z.object({ type: z.literal("closing") }),
 ]);

@@ -6,6 +6,10 @@ import { PageElement } from "../browser/element.ts";
 import { chooserOf, type FileChooser, hasWindows } from "../browser/file-choosers.ts";
 import type { Frame } from "../browser/frames.ts";
 import { boxInViewport } from "../browser/geometry.ts";
+import { loginFor, setLogin } from "../browser/network/headers.ts";
+import { logOf } from "../browser/network/log.ts";
+import { originOf } from "../browser/network/origins.ts";
+import { settingsOf } from "../browser/network/settings.ts";
 import { makeTemporaryFolder } from "../browser/process/spawn.ts";
 import type { Tab } from "../browser/tab.ts";
 import { setInputFiles } from "../browser/transfer.ts";
@@ -22,7 +26,7 @@ const PERMISSIONS: Record<string, string> = {
   microphone: "use your microphone",
 };
 
-/** Has the viewer draw what a hidden browser cannot: dialogs, lists, pickers, file choosers and y/n questions. */
+/** Has the viewer draw what a hidden browser cannot: dialogs, lists, pickers, file choosers, logins and y/n questions. */
 export class StandIns {
   private readonly released = new AbortController();
   private readonly undo: (() => unknown)[] = [];
@@ -45,6 +49,7 @@ export class StandIns {
       this.document.abort();
       this.document = new AbortController();
     });
+    this.listen(cdp, "Page.domContentEventFired", () => this.askLogin());
     this.listen(cdp, "Inspector.targetCrashed", () => window.publish());
     this.listen(cdp, "Security.certificateError", (event) => this.askCertificate(event));
     cdp.send("Security.enable").catch(ignore);
@@ -52,7 +57,7 @@ export class StandIns {
     cdp.send("Security.setOverrideCertificateErrors", { override: true }).catch(ignore);
     this.undo.push(() => cdp.send("Security.disable"));
     if (loading.failure?.includes("ERR_CERT_")) cdp.send("Page.reload").catch(ignore);
-    queueMicrotask(() => this.askDialog(tab.url).catch(ignore));
+    queueMicrotask(() => Promise.allSettled([this.askDialog(tab.url), this.askLogin()]));
   }
 
   /** A browser that has windows elsewhere would open its chooser there. */
@@ -126,6 +131,19 @@ export class StandIns {
     await this.tab.cdp.send("Security.handleCertificateError", { eventId, action });
   }
 
+  /** The page has already been refused, so no request waits while the person types. */
+  private async askLogin(): Promise<void> {
+    const { tab } = this;
+    const origin = originOf(tab.url);
+    if (!origin || !asksForPassword(tab)) return;
+    const text = loginFor(settingsOf(tab.session), origin) ? "That was refused. Try again." : "Sign in to this site.";
+    const login = await this.ask({ kind: "login", source: origin, text }, this.document.signal);
+    if (!login || typeof login === "string" || Array.isArray(login)) return;
+    tab.session.secrets.add(login.password);
+    await setLogin(tab.session, origin, login);
+    await tab.cdp.send("Page.reload");
+  }
+
   private async askPermission(name: string, frame: Frame): Promise<void> {
     const origin = URL.parse(frame.url)?.origin;
     if (!Object.hasOwn(PERMISSIONS, name) || !origin?.startsWith("http")) return;
@@ -165,6 +183,15 @@ export class StandIns {
     cdp.on(name, listener);
     this.undo.push(() => cdp.off(name, listener));
   }
+}
+
+/** With no password to try, Chrome fails the load. With a wrong one, it shows the server's refusal. */
+function asksForPassword({ id, loading, session }: Tab): boolean {
+  if (loading.status !== 401) return loading.failure?.includes("ERR_INVALID_AUTH_CREDENTIALS") === true;
+  const refusal = [...logOf(session).exchanges].findLast(({ tabId, answer }) => tabId === id && answer?.status === 401);
+  return Object.entries(refusal?.answer?.headers ?? {}).some(
+    ([name, value]) => /^www-authenticate$/i.test(name) && /\b(?:basic|digest)\b/i.test(value),
+  );
 }
 
 function sourceOf(url: string): string {

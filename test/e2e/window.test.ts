@@ -119,6 +119,43 @@ describe("it feels like a browser", () => {
     await until("chosen", [2, 2]);
   });
 
+  test("a datalist's suggestions, narrowed by what has been typed", async () => {
+    await oriel.open(`<input id=city list=cities>
+      <datalist id=cities><option>Lisbon<option>Oslo<option value=Osaka>Japan<option disabled>Ostia</datalist>`);
+    const person = await show();
+    const { viewer } = person;
+    const offered = async () =>
+      (await viewer.waitForSelector(".popover select")).evaluate(({ options }) => [...options].map(({ text }) => text));
+    await person.click("#city", 0.95);
+    expect(await offered()).toEqual(["Lisbon", "Oslo", "Osaka Japan"]);
+    await viewer.keyboard.press("Escape");
+    await viewer.keyboard.type("os");
+    await viewer.keyboard.press("ArrowDown");
+    expect(await offered()).toEqual(["Oslo", "Osaka Japan"]);
+    await viewer.keyboard.press("ArrowDown");
+    await viewer.keyboard.press("Enter");
+    await until("city.value", "Osaka");
+  });
+
+  test("an HTTP password is asked for until it is right, and is then a secret", async () => {
+    const right = `Basic ${btoa("ada:correct horse")}`;
+    const url = server.crossSite(
+      server.page(({ headers }) =>
+        headers.get("authorization") === right
+          ? "<p>Welcome, correct horse"
+          : new Response("Who?", { status: 401, headers: { "www-authenticate": 'Basic realm="staff"' } }),
+      ),
+    );
+    await oriel.run(["open", url]);
+    const person = await show();
+    await person.reads(".card", "Sign in to this site");
+    await person.viewer.keyboard.type("ada\nwrong guess\n");
+    await person.reads(".card", "refused");
+    await person.viewer.keyboard.type("ada\ncorrect horse\n");
+    await until("document.body?.innerText.startsWith('Welcome')", true);
+    expect(await oriel("get", "text", "p")).toBe("Welcome, ••••");
+  });
+
   test("date and colour pickers, and a file chooser", async () => {
     await oriel.open(`<input type=date id=day value=2027-01-05 min=2027-01-01> <input type=color id=tint>
       <button onclick="file = Object.assign(document.createElement('input'), { type: 'file', accept: '.txt' }); file.click()">Attach</button>
@@ -183,7 +220,7 @@ describe("it feels like a browser", () => {
 
 describe("the person's side", () => {
   test("the bar opens, goes back, finds and zooms, and refuses a mistyped command", async () => {
-    const second = server.page(`<title>Second</title><p style="margin-top:3000px">needle`);
+    const second = server.page(`<title>Second</title><input><p style="margin-top:3000px">needle<p id=last>needle`);
     await oriel.open(
       `<title>First</title><body style="height:100vh" onclick="at = [event.x, event.y]"><script>var at</script>`,
     );
@@ -196,6 +233,11 @@ describe("the person's side", () => {
     await viewer.waitForSelector("#bar", { visible: true });
     await viewer.keyboard.type("needle\n");
     await until("[String(getSelection()), scrollY > 2000]", ["needle", true]);
+    await oriel.read("document.querySelector('input').focus()");
+    await person.command("find needle");
+    await until("String(getSelection())", "needle");
+    await viewer.keyboard.press("n");
+    await until("getSelection().anchorNode.parentElement.id", "last");
     await person.chord("Alt", "ArrowLeft");
     await until("document.title", "First");
     await person.command("zoom 150");
@@ -204,6 +246,8 @@ describe("the person's side", () => {
     await until("at", [200, 100]);
     await person.command("relaod");
     await person.reads("#notice", "Did you mean reload?");
+    await person.command("open ftp://ada:secret@127.0.0.1/");
+    await person.reads("#notice", "is not an address");
     expect(await oriel.read("document.title")).toBe("First");
   });
 
@@ -218,6 +262,9 @@ describe("the person's side", () => {
     await until("innerWidth", 450);
     await person.viewer.keyboard.press("z");
     await until("innerWidth", 1800);
+    await oriel("hide");
+    await Bun.write(`${oriel.home}/keys.conf`, "z zoom 50\n".repeat(110_000));
+    expect((await oriel.json("show", "--print-url")).notes).toEqual([expect.stringContaining("limit of 1 MiB")]);
     await Bun.file(`${oriel.home}/keys.conf`).delete();
   });
 

@@ -3,11 +3,12 @@ import { describe } from "../view/tokens.ts";
 import { type Ears, subjectOf } from "./listen.ts";
 import { tell } from "./messages.ts";
 
-// A select's list and an input's picker are windows of their own, which a screencast leaves out.
+// A select's list, and an input's picker or suggestions, are windows of their own, which a screencast leaves out.
 
-const DATE_TYPES = ["date", "datetime-local", "month", "week", "time"];
+const SUGGESTING_TYPES = ["text", "search", "url", "tel", "email"];
+const PICKER_TYPES = ["color", "date", "datetime-local", "month", "week", "time"];
 const PICKER_ATTRIBUTES = ["min", "max", "step"];
-/** The width of the icon at the end of a date field, in ems. The rest of the field is for typing. */
+/** The width of the icon at the end of a field, in ems. The rest of the field is for typing. */
 const ICON_EMS = 1.7;
 
 let openControl: HTMLSelectElement | HTMLInputElement | undefined;
@@ -20,14 +21,18 @@ export function watchControls({ late }: Ears): void {
   });
   late("click", (event) => {
     const subject = subjectOf(event);
-    if (hasPicker(subject) && (subject.type === "color" || isOnIcon(event, subject))) replace(event, subject);
+    if ((hasPicker(subject) || hasSuggestions(subject)) && (subject.type === "color" || isOnIcon(event, subject)))
+      replace(event, subject);
   });
   late("keydown", (event) => {
     const subject = subjectOf(event);
     const opens = event.key === " " || event.key === "F4" || (event.altKey && /^Arrow(?:Up|Down)$/.test(event.key));
     if (!event.isTrusted) return;
-    if (isDropDown(subject) ? opens || event.key === "Enter" : opens && hasPicker(subject))
-      replace(event, subject as HTMLSelectElement | HTMLInputElement);
+    const isOpened =
+      (isDropDown(subject) && (opens || event.key === "Enter")) ||
+      (hasPicker(subject) && opens) ||
+      (hasSuggestions(subject) && event.key === "ArrowDown");
+    if (isOpened) replace(event, subject);
   });
 }
 
@@ -37,9 +42,23 @@ function isDropDown(element: Element | undefined): element is HTMLSelectElement 
   return !element.matches(":disabled") && getComputedStyle(element, "::picker(select)").appearance !== "base-select";
 }
 
+function isOpenInput(element: Element | undefined): element is HTMLInputElement {
+  return element instanceof HTMLInputElement && !element.readOnly && !element.matches(":disabled");
+}
+
 function hasPicker(element: Element | undefined): element is HTMLInputElement {
-  if (!(element instanceof HTMLInputElement) || element.readOnly || element.matches(":disabled")) return false;
-  return element.type === "color" || DATE_TYPES.includes(element.type);
+  return isOpenInput(element) && PICKER_TYPES.includes(element.type);
+}
+
+function hasSuggestions(element: Element | undefined): element is HTMLInputElement {
+  return isOpenInput(element) && SUGGESTING_TYPES.includes(element.type) && suggestionsFor(element).length > 0;
+}
+
+/** The options of its datalist that hold what has been typed. */
+function suggestionsFor({ list, value: typed }: HTMLInputElement): HTMLOptionElement[] {
+  return [...(list?.options ?? [])].filter(
+    ({ value, label, disabled }) => !disabled && `${value}\n${label}`.toLowerCase().includes(typed.toLowerCase()),
+  );
 }
 
 function isOnIcon({ clientX, detail }: MouseEvent, input: HTMLInputElement): boolean {
@@ -58,20 +77,25 @@ function replace(event: Event, control: HTMLSelectElement | HTMLInputElement): v
   event.preventDefault();
   control.focus();
   openControl = control;
-  if (control instanceof HTMLInputElement) {
+  if (control instanceof HTMLInputElement && PICKER_TYPES.includes(control.type)) {
     const limits = PICKER_ATTRIBUTES.filter((name) => control.hasAttribute(name));
     const attributes = Object.fromEntries(limits.map((name) => [name, control.getAttribute(name) ?? ""]));
     const { type, value } = control;
     tell({ type: "control", prompt: { kind: "picker", attributes: { type, value, ...attributes } } });
     return;
   }
-  offered = [...control.options].filter((option) => getComputedStyle(option).display !== "none");
+  const isSelect = control instanceof HTMLSelectElement;
+  offered = isSelect
+    ? [...control.options].filter((option) => getComputedStyle(option).display !== "none")
+    : suggestionsFor(control);
+  // A click on the arrow leaves the field with no caret to type at.
+  if (!isSelect && event instanceof MouseEvent) control.select();
   const choices = offered.map((option) => ({
-    label: option.label,
+    label: isSelect ? option.label : [...new Set([option.value, option.label])].join(" ").trim(),
     group: option.closest("optgroup")?.label ?? "",
     isDisabled: option.matches(":disabled"),
   }));
-  const selected = offered.findIndex((option) => option.selected);
+  const selected = isSelect ? offered.findIndex((option) => option.selected) : 0;
   tell({ type: "control", prompt: { kind: "select", choices, selected } });
 }
 
@@ -79,13 +103,14 @@ export function describeOpenControl(): string {
   return describe(openControl as Element);
 }
 
-/** `value` is a picker's, or the number of a choice. */
-export function choose(value: string): void {
+/** `answer` is a picker's value, or the number of a choice. */
+export function choose(answer: string): void {
+  const option = offered[Number(answer)];
   if (openControl instanceof HTMLInputElement) {
-    if (openControl.value !== value) setValue(openControl, value);
+    const value = PICKER_TYPES.includes(openControl.type) ? answer : option?.value;
+    if (value !== undefined && openControl.value !== value) setValue(openControl, value);
     return;
   }
-  const option = offered[Number(value)];
   if (!openControl || !option || option.selected) return;
   // Not by value, which two options may share.
   option.selected = true;

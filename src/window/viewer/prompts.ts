@@ -34,6 +34,7 @@ export function drawPrompt(overlay: HTMLElement, prompt: Prompt, zoom: number, r
   backdrop.onmousedown = (event) => void (event.target === backdrop && event.preventDefault());
   backdrop.append(card);
   if (prompt.kind === "files") drawFileChooser(card, prompt, reply);
+  else if (prompt.kind === "login") drawLogin(card, prompt, reply);
   else drawQuestion(card, prompt, reply);
 }
 
@@ -110,6 +111,17 @@ function drawQuestion(card: HTMLElement, prompt: Of<"alert" | "confirm" | "text"
   };
   (field ?? card).focus();
   field?.select();
+}
+
+function drawLogin(card: HTMLElement, { text }: Of<"login">, reply: Reply): void {
+  const name = make("input", { placeholder: "User name", ariaLabel: "User name", spellcheck: false });
+  const password = make("input", { type: "password", placeholder: "Password", ariaLabel: "Password" });
+  const finish = (): void => reply({ username: name.value, password: password.value });
+  name.onkeydown = (event) => void (isEnter(event) && password.focus());
+  password.onkeydown = (event) => void (isEnter(event) && finish());
+  const buttons = [button("Cancel", () => reply(null)), button("Sign in", finish, { isPrimary: true })];
+  card.append(make("p", {}, text), name, password, make("div", { className: "controls" }, ...buttons));
+  name.focus();
 }
 
 function drawFileChooser(card: HTMLElement, { multiple, accept }: Of<"files">, reply: Reply): void {
