@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../dispatch/command.ts";
 import { positional } from "../dispatch/fields.ts";
+import { isInReach } from "../policy/reach.ts";
 
 const help = defineCommand({
   name: "help",
@@ -10,9 +11,11 @@ const help = defineCommand({
   effect: "reads",
   scope: "local",
   foldsItself: true,
-  run: async ({ command }, { registry }) => ({
-    help: await (await import("../dispatch/help.ts")).helpFor(command, registry),
-  }),
+  run: async ({ command }, { registry, caller }) => {
+    const { helpFor } = await import("../dispatch/help.ts");
+    // A model's list leaves out what it would be refused.
+    return { help: await helpFor(command, caller.fence && command.length === 0 ? registry.only(isInReach) : registry) };
+  },
   text: ({ help }) => help,
 });
 

@@ -28,7 +28,8 @@ export function applyPolicy(host: Host): Stage {
     // As a mere default, the list would yield to a wider one that the session was given earlier.
     const { allowedDomains } = fence.flags as Globals;
     if (allowedDomains) call.given = { ...call.given, allowedDomains };
-    call.globals = { ...call.globals, ...fence.flags, session: fence.session, ...call.given };
+    // A model gets text unless it asks for JSON, whatever the user's config says.
+    call.globals = { ...call.globals, json: false, ...fence.flags, session: fence.session, ...call.given };
     if (fence.ownerPid && !owned.has(fence.session)) {
       owned.add(fence.session);
       void closeAfter(host, fence.ownerPid, fence.session).finally(() => owned.delete(fence.session));

@@ -34,6 +34,11 @@ export class Registry {
     return this.commands.filter(({ name }) => name.startsWith(`${prefix} `));
   }
 
+  only(isWanted: (command: Command) => boolean): Registry {
+    const families = Object.entries(this.families).map(([title, all]) => [title, all.filter(isWanted)] as const);
+    return new Registry(Object.fromEntries(families.filter(([, commands]) => commands.length > 0)));
+  }
+
   private unknown([first = "", second]: string[]): OrielError {
     const names = this.under(first).map(({ name }) => name.slice(first.length + 1));
     if (names.length > 0) {

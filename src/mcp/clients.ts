@@ -1,3 +1,5 @@
+import { DESKTOP_VARIABLES } from "../protocol/caller-variables.ts";
+
 export interface Launch {
   command: string;
   args: string[];
@@ -12,9 +14,12 @@ export const CLIENTS = {
   "claude-desktop": { file: "claude_desktop_config.json", entry: usual },
   codex: {
     file: "~/.codex/config.toml",
-    entry: ({ command, args }) =>
-      // Its default of 60 s for a call would cut `handoff` short.
-      `[mcp_servers.oriel]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\ntool_timeout_sec = 660`,
+    // For `handoff`: Codex would keep the desktop's variables from the server, and cut a call short at 60 s.
+    entry: (launch) =>
+      Object.entries({ ...launch, env_vars: DESKTOP_VARIABLES, tool_timeout_sec: 660 }).reduce(
+        (table, [key, value]) => `${table}\n${key} = ${JSON.stringify(value)}`,
+        "[mcp_servers.oriel]",
+      ),
   },
   cursor: { file: ".cursor/mcp.json in the project", entry: usual },
   gemini: { file: ".gemini/settings.json in the project", entry: usual },

@@ -15,9 +15,9 @@ export const CORE_TOOLS: Record<string, string[]> = {
   wait: ["target", "state", "text", "url"],
   eval: ["js"],
   screenshot: ["target", "path", "full"],
-  expect: ["target", "text", "url", "noErrors"],
+  expect: ["target", "text", "value", "count", "hidden", "url", "noErrors"],
   console: [],
-  verify: ["url", "expectText", "baseline", "shot"],
+  verify: ["url", "expectText", "baseline", "minMatch", "widths", "shot"],
   handoff: ["message"],
 };
 

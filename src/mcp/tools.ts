@@ -1,9 +1,10 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { Command } from "../dispatch/command.ts";
 import { type Field, fieldsOf } from "../dispatch/fields.ts";
-import { browserFlags, perCommandFlags, sessionFlags } from "../dispatch/globals.ts";
+import { browserFlags, globalFlags, perCommandFlags, sessionFlags } from "../dispatch/globals.ts";
 import type { Registry } from "../dispatch/registry.ts";
 import { didYouMean } from "../dispatch/suggest.ts";
+import { setFromText } from "../dispatch/values.ts";
 import type { Request } from "../policy/client.ts";
 import { CLOSED_INPUTS, isInReach } from "../policy/reach.ts";
 import { OrielError } from "../protocol/errors.ts";
@@ -53,7 +54,7 @@ export class Toolbox {
     );
     if (setting && isReadOnly(command))
       throw new OrielError("usage", `${name} only reads, and ${setting} changes the session. Give it to open.`);
-    return { method: command.name, params: withoutNulls(params) };
+    return { method: command.name, params: asDeclared(command, withoutNulls(params)) };
   }
 
   private add(command: Command, shown: string[] | undefined): void {
@@ -116,6 +117,19 @@ function commandLine({ command, ...rest }: Params): string {
     "usage",
     `${ANY_COMMAND} takes only command, a string with the flags in it: {"command": "scroll down --session docs"}.`,
   );
+}
+
+/** A model guesses the type of a parameter that the schema leaves out, and some clients then send it as text. */
+function asDeclared({ input }: Command, params: Params): Params {
+  const declared = { ...params };
+  for (const [key, value] of Object.entries(params)) {
+    const field = [...fieldsOf(input), ...fieldsOf(globalFlags)].find((each) => each.key === key);
+    const isWord = typeof value === "string" || (typeof value === "number" && field?.schema.safeParse(value).error);
+    if (!field || !isWord) continue;
+    delete declared[key];
+    setFromText(declared, field, String(value), key);
+  }
+  return declared;
 }
 
 /** Clients in a strict mode send null for each input that they leave out. */

@@ -28,6 +28,12 @@ export class FencedClient {
   ) {
     if (flags.restore === true && session === undefined)
       throw new OrielError("usage", `${kind} has a new session each time. Name the state: --restore=NAME.`);
+    if (flags.headers && !flags.allowedDomains) {
+      throw new OrielError(
+        "usage",
+        "--headers would go to every site that the model opens. Name the sites with --allowed-domains.",
+      );
+    }
     const project = folder ? realpathSync(folder) : projectAt(process.cwd());
     const own = { session: `${kind}-${crypto.randomUUID().slice(0, 8)}`, ownerPid: process.pid };
     this.fence = { project, flags, ...(session === undefined ? own : { session }) };

@@ -56,6 +56,7 @@ export function sensitiveAct({ command, input, given }: Call, fence: Fence): str
   const readsCookies = command.name === "cookies set" && files.length > 0;
   const acts = [
     command.name === "upload" && `upload ${listed(files)}`,
+    command.name === "webmcp invoke" && /^@/.test(String(input.params)) && `give the page ${listed([input.params])}`,
     initScript && `run ${listed([initScript].flat())} in the page`,
     (command.name === "state load" || readsCookies) && `use the logins in ${listed(files)}`,
     command.name === "state save" && `write the session's logins to ${listed(files)}`,

@@ -111,6 +111,7 @@ test("an upload or a saved login needs the user's yes", async () => {
   expect(server.hits("/sent").map(({ body }) => body)).toEqual(["my CV"]);
 
   const logins = ["state load a.json", "get url --state a.json", "get url --restore=work", "get url --session work"];
+  logins.push("webmcp invoke any --params @cv.txt");
   const endpoint = steps(...logins);
   await chat(endpoint, ["log in"]);
   expect(endpoint.results()).toEqual(logins.map(() => expect.stringContaining("the user did not allow this")));

@@ -95,9 +95,27 @@ test("errors say what to do, and the one tool reaches the other commands and the
   expect(await line("oriel get title")).toBe("Counter");
   expect(JSON.parse(await line("get title --json")).data).toEqual({ title: "Counter" });
   expect(await line("help scroll")).toContain("oriel scroll down");
+  expect(await line("help")).toContain("scroll");
+  expect(await line("help")).not.toContain("daemon stop");
   expect(await line("get 'title")).toContain("quotes do not pair up");
   expect(await line(`eval '"$(id); $HOME"'`)).toBe("$(id); $HOME");
   expect((await call("oriel", { command: "batch 'get title' screenshot" })).images).toHaveLength(1);
+});
+
+test("a number or a switch may come as text, a list as its one item, and text as a number", async () => {
+  const { ok, call, line } = await connect();
+  await ok("open", { url: server.page("<input><select><option>S<option>M</select>") });
+  await ok("fill", { target: "input", text: 42, timeout: "5000", quiet: "true" });
+  await ok("select", { target: "select", values: "M" });
+  expect([await line("get value input"), await line("get value select")]).toEqual(["42", "M"]);
+  expect((await call("click", { target: "input", timeout: "soon" })).text).toContain(
+    'timeout takes a number, not "soon"',
+  );
+});
+
+test("with no display, handoff gives the address to pass on", async () => {
+  const { call } = await connect({ env: { DISPLAY: "", WAYLAND_DISPLAY: "" } });
+  expect((await call("handoff", { timeout: 10_000 })).text).toMatch(/^error no_viewer: .* http:\S+token=/);
 });
 
 test("a tall image is at most 2,000 px inline, and whole on disk", async () => {

@@ -112,6 +112,24 @@ test("nor can the tabs that come back after a restart", async () => {
   expect(text).not.toContain(PRIVATE);
 });
 
+test("a model that opens its own window is still within its bounds", async () => {
+  const { ok, line } = await connect({ env: { DISPLAY: "", WAYLAND_DISPLAY: "" } });
+  const gift = server.page(() => new Response("gift", { headers: { "content-disposition": "attachment" } }));
+  await ok("open", { url: "./page.html" });
+  await line(`tab new ${JSON.parse(await line("show --print-url --json")).data.url}`);
+  await ok("wait", { target: "#done" });
+  const typeInBar = (address) => line(`batch 'press Control+l' 'keyboard type ${address}' 'press Enter'`);
+  await typeInBar("about:version");
+  await ok("wait", { text: "out of a model's reach" });
+  await typeInBar(gift);
+  await ok("wait", { text: `Saved ${oriel.home}/output/` });
+});
+
+test("headers given at the start need an allow-list, or they would go wherever the model does", async () => {
+  const { exitCode, stderr } = await oriel.run(["mcp", "--headers", '{"Authorization": "Bearer abc"}']);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("--allowed-domains")]);
+});
+
 test("the home folder is no project, and --project names one", async () => {
   const atHome = await connect({ cwd: root, env: { HOME: root } });
   expect(await atHome.line("open outside.html")).toStartWith("error forbidden");

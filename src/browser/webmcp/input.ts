@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import { currentBounds } from "../../policy/files.ts";
-import { messageOf, OrielError } from "../../protocol/errors.ts";
+import { OrielError } from "../../protocol/errors.ts";
 import type { Params } from "../../protocol/messages.ts";
+import { parseJson } from "../../store/text.ts";
 
 const MOST_BYTES = 2 ** 20;
 const DEEPEST_CHECK = 8;
@@ -13,12 +14,7 @@ const CHECKED_KEYWORDS = ["type", "enum", "const", "required", "minimum", "maxim
 export async function readParams(given: string | Params, cwd: string): Promise<Params> {
   if (typeof given !== "string") return given;
   const text = given.startsWith("@") ? await readFile(given.slice(1), cwd) : given;
-  let params: unknown;
-  try {
-    params = JSON.parse(text);
-  } catch (error) {
-    throw new OrielError("webmcp_invalid_input", `--params is not JSON in UTF-8 (${messageOf(error)}).`);
-  }
+  const params = parseJson(text, "--params", "webmcp_invalid_input");
   if (isObject(params)) return params;
   throw new OrielError("webmcp_invalid_input", `--params takes a JSON object, such as '{"query": "kettle"}'.`);
 }
