@@ -22,6 +22,7 @@ fi
 export PLAYWRIGHT_BROWSERS_PATH="$home/browsers"
 expected=$(cd "$(dirname "$server")" && node -p 'require("playwright-core").chromium.executablePath()')
 mkdir -p "$(dirname "$expected")"
+# shellcheck disable=SC2016
 printf '#!/bin/sh\nexec "$ORIEL_GRID_CHROME" "$@"\n' >"$expected"
 chmod +x "$expected"
 

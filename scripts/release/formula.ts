@@ -1,5 +1,6 @@
 import { license } from "../../package.json";
 import type { Manifest } from "../../src/setup/release-format.ts";
+import { NOTICES } from "./notices.ts";
 
 const SYSTEMS = { darwin: "on_macos", linux: "on_linux" };
 const PROCESSORS = { arm64: "on_arm", x64: "on_intel" };
@@ -36,6 +37,7 @@ ${downloads.map((line) => `  ${line}`).join("\n")}
 
   def install
     bin.install "oriel"
+    prefix.install "${NOTICES}"
     generate_completions_from_executable(bin/"oriel", "completions")
   end
 

@@ -15,6 +15,7 @@ import { $ } from "bun";
 import { MANIFEST, MANIFEST_FORMAT, type Manifest, type Platform } from "../../src/setup/release-format.ts";
 import { compile, ROOT } from "../compile.ts";
 import { formula } from "./formula.ts";
+import { NOTICES, thirdPartyNotices } from "./notices.ts";
 import { packLauncher, packPlatform } from "./npm.ts";
 import { writeTarball } from "./tarball.ts";
 
@@ -46,12 +47,15 @@ export async function buildRelease(options: ReleaseOptions): Promise<Manifest> {
     const folder = `${work}/release`;
     mkdirSync(folder);
     const manifest: Manifest = { format: MANIFEST_FORMAT, version, platforms: {} };
+    const notices = thirdPartyNotices();
+    writeFileSync(`${folder}/${NOTICES}`, notices);
     for (const platform of platforms) {
       const contents = `${work}/${platform}`;
       await buildExecutable(`${contents}/oriel`, platform, version, releaseUrl);
       copyFileSync(`${ROOT}/LICENSE`, `${contents}/LICENSE`);
+      writeFileSync(`${contents}/${NOTICES}`, notices);
       const file = `oriel-${version}-${platform}.tar.gz`;
-      await writeTarball(`${folder}/${file}`, contents, ["oriel", "LICENSE"], level);
+      await writeTarball(`${folder}/${file}`, contents, ["oriel", "LICENSE", NOTICES], level);
       manifest.platforms[platform] = {
         file,
         sha256: sha256Of(`${folder}/${file}`),

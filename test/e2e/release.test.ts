@@ -102,7 +102,12 @@ describe("install.sh", () => {
   });
 
   test("is clean under shellcheck, with the other scripts", async () => {
-    expect(await $`shellcheck install.sh bin/oriel scripts/release/smoke.sh`.cwd(ROOT).nothrow().text()).toBe("");
+    expect(
+      await $`shellcheck install.sh bin/oriel scripts/browserless.sh scripts/release/smoke.sh`
+        .cwd(ROOT)
+        .nothrow()
+        .text(),
+    ).toBe("");
   });
 });
 
@@ -270,6 +275,16 @@ describe("npm, with no install scripts", () => {
     expect(realpathSync(command)).toBe(`${modules}/oriel/dist/oriel`);
     expect((await run(command, ["snapshot"])).stdout).toContain("# From npm");
   });
+});
+
+test("each archive with the executable carries the licences of the packages in it", async () => {
+  for (const archive of [`oriel-${NEXT}-${THIS_PLATFORM}.tar.gz`, `oriel-${THIS_PLATFORM}-${NEXT}.tgz`]) {
+    const files = await new Bun.Archive(await Bun.file(`${release}/${archive}`).bytes()).files("**/THIRD-PARTY-*");
+    const notices = await [...files.values()][0].text();
+    for (const [name, version] of Object.entries(dependencies)) expect(notices).toContain(`\n${name} ${version} (`);
+    for (const file of ["axe-core/LICENSE", "axe-core/LICENSE-3RD-PARTY.txt", "@ghostery/adblocker/LICENSE"])
+      expect(notices).toContain(readFileSync(`${ROOT}/node_modules/${file}`, "utf8").trim());
+  }
 });
 
 test("a release's checksums cover its files, and its formula names the archive", async () => {
