@@ -6,7 +6,7 @@ import { serve } from "../../test/support/server.ts";
 import { agentBrowserTool, orielTool, type Tool } from "./tools.ts";
 
 /** An agent thinks between calls, so nothing is timed in a hot loop. */
-const IDLE_GAP_MS = 40;
+export const IDLE_GAP_MS = 40;
 const WARM_UP_ROUNDS = 2;
 
 /** One way to do a piece of work. Only `run` is timed. */
@@ -96,10 +96,10 @@ export class Bench {
   }
 }
 
-function percentile(values: number[], share: number): number {
+export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 }
 
-function round1(ms: number): string {
+export function round1(ms: number): string {
   return ms.toFixed(ms < 100 ? 1 : 0);
 }
