@@ -79,7 +79,7 @@ const LINES: Record<string, Options> = {
   "wait #add": {},
   "wait --text Sink": GROWS,
   "expect #query --value lamp": OURS,
-  read: { ...GROWS, shows: "Sink" },
+  read: GROWS,
   "read URL": { shows: "Sink" },
   "screenshot FOLDER/shot.png": GROWS,
   "diff screenshot --baseline FOLDER/shot.png": GROWS,
