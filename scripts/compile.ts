@@ -40,6 +40,7 @@ export async function compile({
     entrypoints: [`${ROOT}/src/main.ts`, `${ROOT}/src/vision/worker.ts`],
     // Split into bytecode chunks, a call loads only its own role, and starts ten times sooner.
     splitting: true,
+    minChunkSize: 16_384,
     bytecode: true,
     format: "esm",
     minify: true,

@@ -1,12 +1,13 @@
+import type { Readable, Writable } from "node:stream";
 import type { ConnectionTransport, Protocol } from "puppeteer-core";
 import { CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
 import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
-import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
 import type { BrowserFlags } from "../dispatch/globals.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
 import type { CDPSession } from "./cdp.ts";
 import { launchFailure } from "./process/diagnose.ts";
+import { GatheringPipe } from "./process/pipe.ts";
 import { awaitFreeProfile } from "./process/profile.ts";
 import { type ChromeProcess, type StartOptions, startChrome } from "./process/spawn.ts";
 import { endpointName, type Lease, openSocket, unreachable } from "./remote.ts";
@@ -60,13 +61,8 @@ export class Browser {
     if (flags.profile) await awaitFreeProfile(flags.profile);
     const chrome = startChrome(flags, options);
     const [, , , toChrome, fromChrome] = chrome.child.stdio;
-    const browser =
-      toChrome && fromChrome
-        ? new Browser(
-            new PipeTransport(toChrome as NodeJS.WritableStream, fromChrome as NodeJS.ReadableStream, ignore),
-            chrome,
-          )
-        : undefined;
+    const pipe = toChrome && fromChrome && new GatheringPipe(toChrome as Writable, fromChrome as Readable);
+    const browser = pipe && new Browser(pipe, chrome);
     if (browser && (await browser.answers())) {
       for (const path of flags.extension ?? []) await browser.loadExtension(path);
       return browser;

@@ -26,8 +26,8 @@ const LISTENERS_OF_A_ROOT = 30;
 const FEW_NODES = 6;
 const NODES_A_CALL = 2000;
 
-const knownIn = stateFor((world: World) => ({
-  document: world.run("() => document"),
+const knownIn = stateFor((_: World) => ({
+  documentId: "",
   listening: new Map<number, Listening>(),
   controls: new Set<number>(),
 }));
@@ -35,8 +35,9 @@ const knownIn = stateFor((world: World) => ({
 /** Tells the document's page script which elements listen for the pointer. */
 export async function discoverListeners(world: World): Promise<void> {
   const known = knownIn(world);
-  const objectId = (await known.document).objectId as string;
-  const { listeners } = await world.cdp.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true });
+  known.documentId ||= (await world.run("() => document")).objectId as string;
+  const everywhere = { objectId: known.documentId, depth: -1, pierce: true };
+  const { listeners } = await world.cdp.send("DOMDebugger.getEventListeners", everywhere);
   const listening = classify(listeners);
   const isNew = (node: number): boolean => !known.listening.has(node) && !known.controls.has(node);
   // Each node costs a call. Most listeners are on buttons and fields, which have refs anyway, and one call names them all.

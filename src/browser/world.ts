@@ -36,12 +36,20 @@ export class World {
   }
 
   async invoke(script: PageScript<unknown>, name: string, args: unknown[]): Promise<Answer> {
-    if (!this.loaded.has(script.global)) {
-      this.loaded.add(script.global);
-      this.cdp.send("Runtime.evaluate", { expression: script.loader, uniqueContextId: this.uniqueId }).catch(ignore);
-    }
     const values = [this.key, script.global, name, JSON.stringify(args)].map((value) => ({ value }));
-    return JSON.parse((await this.run(INVOKE, values, { awaitPromise: true, returnByValue: true })).value);
+    const [, answer] = await Promise.all([
+      this.loaded.has(script.global) || this.load(script),
+      this.run(INVOKE, values, { awaitPromise: true, returnByValue: true }),
+    ]);
+    return JSON.parse(answer.value);
+  }
+
+  private async load({ global, loader }: PageScript<unknown>): Promise<void> {
+    this.loaded.add(global);
+    await this.cdp.send("Runtime.evaluate", { expression: loader, uniqueContextId: this.uniqueId }).catch((error) => {
+      this.loaded.delete(global);
+      throw error;
+    });
   }
 
   /** Calls a function given as source, for what needs Chrome's own handles to objects. */

@@ -1,6 +1,6 @@
 import type { Tab } from "../browser/tab.ts";
 import { inBoundaries, newBoundary } from "../protocol/boundaries.ts";
-import { OrielError } from "../protocol/errors.ts";
+import { hasCode, OrielError } from "../protocol/errors.ts";
 import { failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import { budgetOf, fitText, mapStrings } from "./budget.ts";
 import type { Caller, Command, Invocation, LocalContext, TabContext } from "./command.ts";
@@ -38,7 +38,7 @@ export class Pipeline {
       return bounded(call, finish(call, { data, text: call.command.text(data, call.input, call.globals) }));
     } catch (thrown) {
       const error = OrielError.from(thrown);
-      if (error.code === "internal") console.error(invocation.command.name, thrown);
+      if (hasCode(error, "internal", "browser_error")) console.error(invocation.command.name, thrown);
       return call ? bounded(call, finish(call, failedOutcome(error))) : failedOutcome(error);
     }
   }

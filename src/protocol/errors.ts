@@ -14,6 +14,7 @@ export const ERROR_CODES = {
   bad_state: [FAILED, "A cookie, state or session file is torn, or of another kind"],
   bad_workflow: [USAGE, "A workflow, or the file of its parameters, cannot be loaded"],
   browser_closed: [ENVIRONMENT, "The browser exited during the command"],
+  browser_error: [ENVIRONMENT, "The browser answered a call with an error"],
   cancelled: [FAILED, "The caller went away or cancelled the request"],
   check_failed: [FAILED, "The page is not as `expect` or another check required"],
   conflict: [USAGE, "A flag contradicts how the session was started"],
@@ -96,6 +97,12 @@ export class OrielError extends Error {
     if (thrown instanceof OrielError) return thrown;
     if (thrown instanceof Error && "syscall" in thrown && "path" in thrown) {
       return new OrielError("file_error", `${thrown.message}. Check the path and its permissions.`);
+    }
+    if (thrown instanceof Error && thrown.message.startsWith("Protocol error")) {
+      return new OrielError(
+        "browser_error",
+        `the browser refused a call: ${thrown.message}. The command may be half done, so look with \`oriel snapshot\` before repeating it.`,
+      );
     }
     return new OrielError("internal", messageOf(thrown));
   }

@@ -35,7 +35,11 @@ const ALWAYS = [
 ];
 /** Room for the default viewport under the toolbar. */
 const WINDOW_SIZE = "--window-size=1280,860";
-const ENABLED_FEATURES = ["CDPScreenshotNewSurface"];
+/** On Linux the network's process has no sandbox to lose, and it costs memory and a hop for each request. */
+const ENABLED_FEATURES = [
+  "CDPScreenshotNewSurface",
+  ...(process.platform === "linux" ? ["NetworkServiceInProcess2"] : []),
+];
 /** The first three each add to the time of every navigation. */
 const DISABLED_FEATURES = [
   "RenderDocument",
