@@ -31,8 +31,11 @@ export async function evaluate(page: Page, js: string, frame: Frame = page.frame
     );
   };
   if (page.tab.lastView) page.tab.lastView.isStale = true;
+  const { explanation: earlier, remaining } = page.deadline;
   page.deadline.explain(() => {
     void stopIfHung(frame);
+    // Time that runs out during one round of a poll is not that round's fault.
+    if (earlier && remaining < page.deadline.ms / 2) return earlier();
     return new OrielError(
       "timeout",
       `the script did not finish within ${page.deadline.ms} ms. Allow longer with --timeout.`,
@@ -59,7 +62,7 @@ export async function evaluate(page: Page, js: string, frame: Frame = page.frame
     const json = resultOf(await page.guard(() => cdp.send("Runtime.callFunctionOn", request)));
     return typeof json === "string" ? JSON.parse(json) : undefined;
   } finally {
-    page.deadline.explain(undefined);
+    page.deadline.explain(earlier);
     if (objectId) cdp.send("Runtime.releaseObjectGroup", { objectGroup }).catch(ignore);
   }
 }

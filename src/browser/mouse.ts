@@ -26,9 +26,8 @@ export class Mouse {
     return Promise.all([this.move(point), this.cdp.send("Input.dispatchKeyEvent", { type: "keyUp" })]);
   }
 
-  /** Takes the pointer off the page, unless it is dragging something. */
-  async leave(): Promise<void> {
-    if (this.held.size === 0) await this.moveNow({ x: -1, y: -1 });
+  get isDragging(): boolean {
+    return this.held.size > 0;
   }
 
   down(button: Button, clickCount = 1): Promise<unknown> {

@@ -2,6 +2,7 @@ import type { Lines } from "../protocol/markup.ts";
 import { onlyControls } from "../view/controls.ts";
 import { stateFor } from "./feature.ts";
 import { find } from "./find.ts";
+import { untilParsed } from "./navigation.ts";
 import type { Page } from "./page.ts";
 import type { Tab } from "./tab.ts";
 import { readView, type View } from "./views.ts";
@@ -22,6 +23,7 @@ export const lastSnapshotOf = stateFor((_: Tab): { shape?: Shape; lines?: string
 export async function readShape(page: Page, shape: Shape, screen = false): Promise<{ view: View; shown: Lines }> {
   const { selector, depth, compact } = shape;
   const tree = shape.tree || depth ? { depth, compact } : undefined;
+  await untilParsed(page);
   const view = await readView(page, { screen, tree }, selector ? await find(page, selector) : page.frame);
   return { view, shown: shape.interactive ? onlyControls(view) : view };
 }

@@ -1,6 +1,6 @@
 import { within } from "../protocol/deadline.ts";
 import { ignore } from "../protocol/errors.ts";
-import { settleLoadsOnTimers } from "./actions/activity.ts";
+import { settleLoadsOnTimers } from "./actions/timers.ts";
 import { stateFor } from "./feature.ts";
 import type { Session } from "./session.ts";
 import type { Tab } from "./tab.ts";

@@ -5,6 +5,7 @@ import { fill } from "../browser/actions/fill.ts";
 import { clickOn, hover } from "../browser/actions/pointer.ts";
 import { type } from "../browser/actions/type.ts";
 import { find as findElement } from "../browser/find.ts";
+import { untilParsed } from "../browser/navigation.ts";
 import type { Page } from "../browser/page.ts";
 import { core } from "../browser/scripts.ts";
 import { readView } from "../browser/views.ts";
@@ -72,6 +73,7 @@ function toLocator({ kind, value, n, name, exact }: Input): Locator {
 }
 
 async function search(page: Page, text: string, budget: number): Promise<Matches> {
+  await untilParsed(page);
   const { lines } = await readView(page, {}, page.frame);
   const found = searchLines(lines, text);
   if (found.length === 0) {

@@ -102,7 +102,7 @@ const wait = defineCommand({
   async run(options, { page }) {
     const before = page.tab.lastView;
     const result = await waitFor(page, options);
-    return { ...result, changes: before && !options.download ? await changesSince(page, before) : [] };
+    return { ...result, changes: options.download ? [] : await changesSince(page, before) };
   },
   text: ({ waited, changes }) => [waited, ...changes].join("\n"),
 });

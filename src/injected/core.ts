@@ -8,7 +8,7 @@ import { watchPasswordFields } from "./core/secrets.ts";
 import { elementOf, handleOf, type Refusal, send, state } from "./core/state.ts";
 import { describe } from "./view/tokens.ts";
 
-export { aim, aimThroughFrame, frameOrigin, wasUnderTooltip } from "./core/aim.ts";
+export { aim, aimThroughFrame, frameOrigin, takeRemedy } from "./core/aim.ts";
 export { contains, isInViewport } from "./core/dom.ts";
 export {
   countBoxes,
@@ -17,6 +17,8 @@ export {
   pageDisplays,
   prepareField,
   readField,
+  readyToSelectAll,
+  requireFocus,
   selectBox,
   selectContent,
   setValue,

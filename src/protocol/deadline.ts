@@ -8,7 +8,7 @@ export class Deadline {
   private readonly controller = new AbortController();
   private endsAt = performance.now();
   private timer?: Timer;
-  private explanation?: () => OrielError;
+  explanation?: () => OrielError;
   private readonly cancel = (): void => this.abort(new OrielError("cancelled", "the caller cancelled the command."));
 
   constructor(

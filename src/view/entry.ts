@@ -24,6 +24,13 @@ export function hasTyped(before: string, typed: string, held: string): boolean {
   return essence(held).includes(essence(before + typed)) || (held !== before && essence(held).includes(essence(typed)));
 }
 
+/** Whether each item that was typed before a separator is now shown by the page, and the field holds what came after. */
+export function hasMadeChips(typed: string, held: string, newlyShown: string): boolean {
+  const items = typed.split(/[,;]/).map(essence);
+  const [rest, shown] = [items.pop(), essence(newlyShown)];
+  return items.some(Boolean) && essence(held) === rest && items.every((item) => shown.includes(item));
+}
+
 function essence(text: string): string {
   return text
     .normalize("NFKC")

@@ -80,3 +80,29 @@ test("select sees a choice that is shown beside the field, in a wrapper that als
   expect(await oriel("select", "#a", "MIT")).toContain("MIT");
   expect(await oriel.fails("select", "#b", "MIT")).toMatchObject({ code: "no_effect" });
 });
+
+test("fill replaces one block, in an editor where a second select-all takes them all", async () => {
+  await oriel.open(`<div id=doc><p id=a contenteditable>One</p><p id=b contenteditable>Two</p><p id=c contenteditable></p></div>
+    <script>doc.onkeydown = ({ key, target }) => {
+      if (key === "a" && String(getSelection()).trim() === target.textContent) window.tookAll = true;
+    }</script>`);
+  await oriel("dblclick", "#b");
+  await oriel("eval", "getSelection().selectAllChildren(b)");
+  await oriel("fill", "#b", "Second");
+  await oriel("fill", "#c", "Third");
+  expect(await oriel.read("[window.tookAll ?? false, doc.textContent]")).toEqual([false, "OneSecondThird"]);
+});
+
+test("type succeeds when a comma turns the text into a chip, and fails when the text only vanishes", async () => {
+  const field = (id, effect) => `<p><input id=${id} oninput="if (value.endsWith(',')) { ${effect}; value = '' }">`;
+  await oriel.open(field("tags", "this.before(value.slice(0, -1) + ' ')") + field("drops", "0"));
+  expect(await oriel("type", "#tags", "tea, jam, eg")).toContain("tea jam");
+  expect(await oriel.fails("type", "#drops", "ham,")).toMatchObject({ code: "no_effect" });
+});
+
+test("a row's action that waits off the page is brought out by the pointer", async () => {
+  await oriel.open(`<style>.actions { position: relative; left: -9999em } li:hover .actions { position: static }</style>
+    <div style="height:1500px"></div><ul><li>Post <div class=actions><button onclick="window.hit = true">Trash</button></div></ul>`);
+  await oriel("click", "text=Trash");
+  expect(await oriel.read("hit")).toBe(true);
+});

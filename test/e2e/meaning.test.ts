@@ -68,3 +68,20 @@ test("a dropdown is not named after its closed menu", async () => {
       <div hidden><a href=# title=Erase>Delete</a></div></div>`),
   ).toEqual(['[clickable "kebab" collapsed]']);
 });
+
+test.each(["display:contents", "display:grid;grid-column:1/3;grid-template-columns:subgrid"])(
+  "a grid's row is one line (%s)",
+  async (style) => {
+    const row = (name) => `<div style="${style}"><div>${name}</div><div>2 KB</div></div>`;
+    expect(
+      await view(`<div style="display:grid;grid-template-columns:1fr 1fr">${row("a.txt")}${row("b.txt")}</div>`),
+    ).toEqual(["a.txt 2 KB", "b.txt 2 KB"]);
+  },
+);
+
+test("a field that is placed off the page says so, and one that is scrolled away does not", async () => {
+  expect(
+    await view(`<input name=trap style="position:absolute;left:-9999px"><p><input name=real>
+      <div style="height:3000px"></div><script>scrollTo(0, 2000)</script>`),
+  ).toEqual(['[textbox "trap" off-page]', '[textbox "real"]']);
+});

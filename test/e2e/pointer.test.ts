@@ -70,3 +70,11 @@ test("mouse --human follows the same curve for the same seed, and ends on its po
   expect(await trace(7)).toEqual(path);
   expect(await trace(8)).not.toEqual(path);
 });
+
+test("a drop that renames its target leaves the target's ref usable", async () => {
+  const page = await oriel.open(`<div id=card draggable=true>Card</div><p>Drop on:</p>
+    <button ondragover="event.preventDefault()" ondrop="this.textContent = 'Bin (1)'" onclick="window.hit = true">Bin</button>`);
+  await oriel("drag", "#card", refOf(page, "button"));
+  await oriel("click", refOf(page, "button"));
+  expect(await oriel.read("hit")).toBe(true);
+});

@@ -207,3 +207,34 @@ test("controls that change alike are summed up, and a select's options are not l
     'selected [combobox = "L"]\n~ [combobox = "L"] (was "S")',
   );
 });
+
+test("the answer to a confirm waits for the timer that it starts", async () => {
+  await oriel.open(
+    `<button onclick="if (confirm('Sure?')) setTimeout(() => this.after('Erased'), 300)">Erase</button>`,
+  );
+  await oriel("click", "button");
+  expect((await reportOf("dialog", "accept")).join()).toContain("Erased");
+});
+
+test("among many requests, a write and a failure are shown, and few reads", async () => {
+  server.route("/data", () => new Response("{}"));
+  await oriel.open(
+    `<button onclick="for (let n = 0; n < 8; n++) fetch('/data?' + n); fetch('/data', { method: 'PUT' }); fetch('/lost')">Go</button>`,
+  );
+  expect(await reportOf("click", "button")).toEqual([
+    "GET /data?0 200",
+    "GET /data?1 200",
+    "GET /data?2 200",
+    "PUT /data 200",
+    "GET /lost 404",
+    "… 5 more requests",
+  ]);
+});
+
+test("wait shows the page that an action left loading", async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  await oriel.open(`<a href="${server.page(() => promise)}">On</a>`);
+  await oriel("click", "a", "--settle", "100");
+  resolve("<h1>Arrived</h1>");
+  expect(await reportOf("wait", "--text", "Arrived")).toEqual(["# Arrived"]);
+});

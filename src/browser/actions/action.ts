@@ -144,6 +144,12 @@ export class Action {
     return twin && others.length === 0 ? new PageElement(world, writeToken(twin)) : undefined;
   }
 
+  /** The lines of the view that were not there before. */
+  async newLines(): Promise<string[]> {
+    const earlier = new Set((await this.before)?.lines);
+    return (await currentView(this.page)).lines.filter((line) => !earlier.has(line));
+  }
+
   /** Runs `perform` until it gets past every obstacle, then settles, runs `verify`, and reports. */
   async run(perform: () => Promise<void>, verify?: () => Promise<void>): Promise<Report> {
     const { page } = this;

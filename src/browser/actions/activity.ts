@@ -1,14 +1,16 @@
-import timersSource from "page-script:timers";
 import { within } from "../../protocol/deadline.ts";
 import { ignore } from "../../protocol/errors.ts";
-import { clip, count, oneLine } from "../../protocol/wording.ts";
+import { clip, oneLine } from "../../protocol/wording.ts";
 import { shortAddress } from "../address.ts";
 import type { PageElement } from "../element.ts";
+import { stateFor } from "../feature.ts";
 import type { Frame } from "../frames.ts";
 import { type Page, unlessGone } from "../page.ts";
 import type { Request } from "../requests.ts";
 import { core } from "../scripts.ts";
 import type { Tab, TabEvent } from "../tab.ts";
+import { describeRequest, requestEvents } from "./request-events.ts";
+import { awaitLoadTimers, TimerTracker } from "./timers.ts";
 
 const DEFAULT_SETTLE_MS = 2000;
 /** Kept back from the deadline, to read the page and reply. */
@@ -16,19 +18,10 @@ const REPLY_MS = 300;
 /** How long a parsed page's images and the like may hold up its load event. */
 const LOAD_GRACE_MS = 200;
 const AWAITED_TYPES = new Set(["Document", "XHR", "Fetch", "Script", "Stylesheet"]);
-const MOST_REQUESTS_SHOWN = 6;
 const MOST_ERRORS_SHOWN = 3;
 
-const LOAD_TRACKER = 'globalThis[Symbol.for("oriel.timers")]';
-
-const tracksLoads = new WeakSet<Tab>();
-
-/** Makes each later load in the tab wait for the timers that it starts, as an action does. */
-export function settleLoadsOnTimers(tab: Tab): Promise<unknown> {
-  tracksLoads.add(tab);
-  const source = `if (window === top) ${LOAD_TRACKER} = (${timersSource}).track()`;
-  return tab.cdp.send("Page.addScriptToEvaluateOnNewDocument", { source });
-}
+/** A dialog stops a handler midway. What it starts after the answer is the answer's work. */
+const interrupted = stateFor((_: Tab): { tracker?: TimerTracker } => ({}));
 
 /** The work that one command starts in a page: requests, timers, transitions, popups and a navigation. */
 export class Activity {
@@ -40,7 +33,7 @@ export class Activity {
   private readonly onError = (message: string): void =>
     void this.errors.add(clip(oneLine(message.split("\n    at ")[0] ?? ""), 300));
   private readonly onRequest = (request: Request): void => void this.requests.push(request);
-  private tracker?: { frame: Frame; context: string; objectId: Promise<string | undefined> };
+  private tracker?: TimerTracker;
   private isWaitingForTimers = false;
   private isSettled = true;
   private isOver = false;
@@ -52,6 +45,8 @@ export class Activity {
     tab.requests.watcher = this.onRequest;
     tab.errorWatchers.add(this.onError);
     tab.expectedPopups.length = 0;
+    this.tracker = interrupted(tab).tracker;
+    interrupted(tab).tracker = undefined;
   }
 
   get hasNavigated(): boolean {
@@ -60,23 +55,15 @@ export class Activity {
 
   /** Tracks the timers and transitions that start in a frame. Await it before sending input, which takes another route. */
   async watch(frame: Frame): Promise<void> {
-    if (this.page.options.settle === 0 || !frame.pageContext) return;
-    if (this.tracker?.context === frame.pageContext)
-      return void (await this.page.guard(async () => this.tracker?.objectId));
-    this.stopTracker();
-    const started = frame.cdp.send("Runtime.evaluate", {
-      expression: `(${timersSource}).track()`,
-      uniqueContextId: frame.pageContext,
-      silent: true,
-    });
-    const objectId = started.then(
-      ({ result, exceptionDetails }) => (exceptionDetails ? undefined : result.objectId),
-      ignore,
-    );
-    this.tracker = { frame, context: frame.pageContext, objectId };
+    const { page } = this;
+    if (page.options.settle === 0 || !frame.pageContext) return;
+    if (this.tracker?.follows(frame)) return void (await page.guard(async () => this.tracker?.objectId));
+    this.tracker?.stop();
+    const tracker = new TimerTracker(frame);
+    this.tracker = tracker;
     await Promise.all([
-      this.page.guard(() => objectId),
-      this.page.callIn(frame, core, "noteRunningAnimations").catch(ignore),
+      page.guard(() => tracker.objectId),
+      page.callIn(frame, core, "noteRunningAnimations").catch(ignore),
     ]);
   }
 
@@ -92,38 +79,14 @@ export class Activity {
     this.isOver = true;
     if (tab.requests.watcher === this.onRequest) tab.requests.watcher = undefined;
     tab.errorWatchers.delete(this.onError);
-    this.stopTracker();
+    if (tab.dialogs.open) interrupted(tab).tracker = this.tracker;
+    else this.tracker?.stop();
+    this.tracker = undefined;
   }
 
   /** What the agent should hear of: requests for data, failures, page errors, and what has not ended. */
   events({ onlyFailures = false } = {}): TabEvent[] {
-    const { url } = this.page.tab;
-    const hasFailed = ({ status = 0, failure }: Request): boolean => failure !== undefined || status >= 400;
-    const worthTelling = this.requests.filter((request) => {
-      if (
-        request.isPolling ||
-        request.url.endsWith("/favicon.ico") ||
-        (request.type === "Document" && request.frameId === this.page.tab.targetId)
-      )
-        return false;
-      return (
-        hasFailed(request) ||
-        (!onlyFailures && request.status !== undefined && (request.type === "XHR" || request.type === "Fetch"))
-      );
-    });
-    const shown =
-      worthTelling.length > MOST_REQUESTS_SHOWN
-        ? worthTelling.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a))).slice(0, MOST_REQUESTS_SHOWN)
-        : worthTelling;
-    const events: TabEvent[] = shown.map(({ method, url: address, status, failure }) => ({
-      type: "request",
-      text: `${method} ${clip(shortAddress(address, url), 120)} ${failure && (status ?? 0) < 400 ? `failed: ${failure}` : status}`,
-      method,
-      url: address,
-      status,
-    }));
-    if (worthTelling.length > shown.length)
-      events.push({ type: "more", text: `… ${count(worthTelling.length - shown.length, "more request")}` });
+    const events = requestEvents(this.requests, this.page.tab, onlyFailures);
     for (const message of [...this.errors].slice(0, MOST_ERRORS_SHOWN))
       events.push({ type: "error", text: `page error: ${message}`, message });
     const unfinished = this.unfinished();
@@ -132,13 +95,13 @@ export class Activity {
   }
 
   private unfinished(): string[] {
-    const { loading, url, blocked } = this.page.tab;
+    const { loading, blocked } = this.page.tab;
     if (this.isSettled || blocked.aborted) return [];
     if (this.downloads().length > 0) return [`downloading ${this.downloads().join(", ")} (oriel wait --download)`];
     if (loading.pendingUrl) return [`loading ${shortAddress(loading.pendingUrl)}`];
     const requests = this.pendingRequests()
       .slice(0, 3)
-      .map((request) => `${request.method} ${clip(shortAddress(request.url, url), 120)}`);
+      .map((request) => describeRequest(request, this.page.tab));
     return this.isWaitingForTimers && requests.length === 0 ? ["timers"] : requests;
   }
 
@@ -199,41 +162,17 @@ export class Activity {
   /** Waits for timers and transitions. Returns whether there were any, as each can start the other. */
   private async awaitPageWork(target: PageElement | undefined, hadRequests: boolean): Promise<boolean> {
     const { page, tracker } = this;
-    if (this.hasNavigated && tracksLoads.has(page.tab)) {
-      const idle = { expression: `${LOAD_TRACKER}?.idle(true) ?? false`, awaitPromise: true, silent: true };
-      // A timer that has left the page leaves another to wait for.
-      const answer = await page.send("Runtime.evaluate", idle).catch(unlessGone);
-      return !answer || answer.result.value === true;
-    }
-    if (!tracker || this.hasNavigated) {
+    if (!tracker || tracker.isLeftBehind) {
+      if (this.hasNavigated && (await awaitLoadTimers(page))) return true;
       if (this.requests.some(({ type }) => type === "XHR" || type === "Fetch"))
         await page.callIn(page.tab.frames.main, core, "yieldToPage").catch(unlessGone);
       return false;
     }
-    const objectId = await tracker.objectId;
-    const idle = {
-      objectId,
-      functionDeclaration: `function () { return this.idle(${hadRequests}); }`,
-      awaitPromise: true,
-    };
-    const [timers, hadTransitions] = await Promise.all([
-      objectId ? page.guard(() => tracker.frame.cdp.send("Runtime.callFunctionOn", idle)).catch(unlessGone) : undefined,
-      tracker.frame.isDetached
-        ? false
-        : page.callIn(tracker.frame, core, "awaitTransitions", target?.handle).catch(unlessGone),
+    const hadWork = await Promise.all([
+      tracker.idle(page, hadRequests),
+      !tracker.frame.isDetached &&
+        page.callIn(tracker.frame, core, "awaitTransitions", target?.handle).catch(unlessGone),
     ]);
-    return timers?.result.value === true || hadTransitions === true;
-  }
-
-  private stopTracker(): void {
-    const { tracker } = this;
-    this.tracker = undefined;
-    void tracker?.objectId.then((objectId) => {
-      if (!objectId) return;
-      tracker.frame.cdp
-        .send("Runtime.callFunctionOn", { objectId, functionDeclaration: "function () { this.stop(); }" })
-        .catch(ignore);
-      tracker.frame.cdp.send("Runtime.releaseObject", { objectId }).catch(ignore);
-    });
+    return hadWork.includes(true);
   }
 }

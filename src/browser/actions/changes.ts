@@ -64,7 +64,7 @@ export async function tellScreen(page: Page, view: View): Promise<string[]> {
   return firstScreen(view.onScreen ? view : await readView(page, { screen: true }), page.session.refs, REPORT_BUDGET);
 }
 
-export async function changesSince(page: Page, before: View): Promise<string[]> {
+export async function changesSince(page: Page, before: View | undefined): Promise<string[]> {
   const after = await viewForReport(page, false);
   return after ? tellChanges(page, before, after) : [];
 }

@@ -22,6 +22,7 @@ const STEPS = 4;
 /** Drags one element onto another, whether the page uses HTML5 drag events or follows the pointer. */
 export async function drag(page: Page, from: TargetInput, to: TargetInput): Promise<DragReport> {
   let destination: PageElement | undefined;
+  let asAimedAt: ElementSummary | undefined;
   const report = await actOn(
     page,
     from,
@@ -34,6 +35,7 @@ export async function drag(page: Page, from: TargetInput, to: TargetInput): Prom
       const start = await aimAt(page, source);
       const isEndInView = await page.call(core, "isInViewport", destination);
       await page.call(acting, "watchDrag", source);
+      asAimedAt = destination.summary();
       await new Gesture(action).run(start, isEndInView ? await aimAt(page, destination).catch(() => end) : destination);
     },
     async (source, action) => {
@@ -49,7 +51,7 @@ export async function drag(page: Page, from: TargetInput, to: TargetInput): Prom
       }
     },
   );
-  return { ...report, to: (destination as PageElement).summary() };
+  return { ...report, to: asAimedAt as ElementSummary };
 }
 
 /** One press, move and release. If the page starts an HTML5 drag, Chrome hands it to us, and we play it on. */

@@ -61,10 +61,8 @@ export class Entry {
     if (field.entry === "set") return action.send(() => page.call(core, "setValue", element, text));
     if (field.entry === "boxes") return this.fillBoxes(text);
 
-    if (field.entry === "editor") await this.press("ControlOrMeta+a");
-    else if (!this.isSelected) await page.call(core, "selectContent", element);
-    this.isSelected = false;
-    if (!text || byKeys) await this.press("Backspace");
+    const hasSelection = await this.selectAll();
+    if (hasSelection && (!text || byKeys)) await this.press("Backspace");
     if (byKeys) return typeText(action, text);
     if (text && (field.entry === "plain" || !(await page.call(core, "offerPaste", element, text))))
       await action.send(() => keyboard.insert(text));
@@ -120,8 +118,22 @@ export class Entry {
       throw new OrielError("no_effect", `the page replaced the field with ${successor}, which did not keep the text.`);
   }
 
-  private async holdsOutOfView(isRight: (held: string) => boolean): Promise<boolean> {
+  /** Returns false for an editor with nothing in it. */
+  private async selectAll(): Promise<boolean> {
+    const { action, element } = this;
+    if (this.field.entry !== "editor") {
+      if (!this.isSelected) await action.page.call(core, "selectContent", element);
+      this.isSelected = false;
+      return true;
+    }
+    if (!(await action.page.call(core, "readyToSelectAll", element))) return false;
     await this.press("ControlOrMeta+a");
+    await action.page.call(core, "requireFocus", element);
+    return true;
+  }
+
+  private async holdsOutOfView(isRight: (held: string) => boolean): Promise<boolean> {
+    if (!(await this.selectAll())) return false;
     await this.action.settle();
     const whole = await this.action.page.call(core, "offerCopy", this.element);
     await this.press("ArrowRight");

@@ -23,9 +23,7 @@ export async function aimAt(
   { armed, force = page.options.force === true }: AimOptions = {},
 ): Promise<Point> {
   let aim = await page.call(core, armed ? "aimAndArm" : "aim", element, force).catch(async (error: unknown) => {
-    // The pointer still rests where the last action left it. The next attempt finds its tooltip gone.
-    if (hasCode(error, "covered") && (await page.callIn(element.world, core, "wasUnderTooltip")))
-      await page.guard(() => page.tab.mouse.leave());
+    if (hasCode(error, "covered", "hidden")) await clearTheWay(page, element);
     throw error;
   });
   armed?.push(element.world);
@@ -50,6 +48,14 @@ export async function aimAt(
     for (let frames = 0; frames < 2; frames++) await page.callIn(page.tab.frames.main, core, "nextFrame");
   }
   return { x: aim.x, y: aim.y };
+}
+
+/** Moves the pointer, if that may put a tooltip away or bring the target out, for the next attempt. */
+async function clearTheWay(page: Page, { world, frame }: PageElement): Promise<void> {
+  const { mouse } = page.tab;
+  const point = await page.callIn(world, core, "takeRemedy");
+  // A point in a frame would have to be projected, unless it is off the page anyway.
+  if (point && !mouse.isDragging && (!frame.parent || point.x < 0)) await page.guard(() => mouse.moveNow(point));
 }
 
 export interface ClickOptions {

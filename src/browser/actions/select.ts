@@ -80,7 +80,8 @@ class Widget {
     }
     if ("missing" in offer) {
       await this.close();
-      throw new OrielError("invalid_value", offer.missing);
+      const advice = offer.missing.endsWith(": none") ? ". Click it to see what else it holds." : "";
+      throw new OrielError("invalid_value", offer.missing + advice);
     }
     if (!offer.isSelected)
       await page.retry(

@@ -1,5 +1,6 @@
 import { OrielError } from "../../protocol/errors.ts";
-import { hasTyped } from "../../view/entry.ts";
+import { hasMadeChips, hasTyped } from "../../view/entry.ts";
+import { plainLine } from "../../view/search.ts";
 import { PageElement } from "../element.ts";
 import type { TargetInput } from "../find.ts";
 import { type Page, unlessGone } from "../page.ts";
@@ -38,7 +39,11 @@ export async function type(page: Page, target: TargetInput, text: string): Promi
       const mayBeEmptied =
         /[\r\n]/.test(text) ||
         (field.entry === "plain" && (await page.call(acting, "isKeySink", element).catch(unlessGone)) === true);
-      await entry.verify((held) => mayBeEmptied || hasTyped(field.value, text, held));
+      // At a comma, a field for tags or recipients turns what it holds into a chip.
+      const shown = /[,;]/.test(text) ? (await action.newLines()).map(plainLine).join("\n") : "";
+      await entry.verify(
+        (held) => mayBeEmptied || hasTyped(field.value, text, held) || hasMadeChips(text, held, shown),
+      );
     },
   );
   return entry ? entry.finish(report) : { ...report, value: "" };

@@ -6,7 +6,7 @@ import { isControl } from "../view/roles.ts";
 import { isDisabled } from "../view/states.ts";
 import { describe } from "../view/tokens.ts";
 import { allAnimations } from "./animations.ts";
-import { boxesOf, closest, contains, elementAt, parentOf, queryAll, shortSelector } from "./dom.ts";
+import { boxesOf, closest, contains, elementAt, isOffPage, parentOf, queryAll, shortSelector } from "./dom.ts";
 import { facesOf, isOperatedByLabel, isVisible } from "./labels.ts";
 import { refuse } from "./state.ts";
 
@@ -25,6 +25,8 @@ const SPOTS = [
 /** A sticky header may cover the target at one position and not at another. */
 const ALIGNMENTS = ["center", "end", "start"] as const;
 const MOST_OFFERED = 6;
+const TOOLTIP = '[role="tooltip"], [popover="hint"]';
+const OFF_THE_PAGE = { x: -1, y: -1 };
 const MOVES = /^(?:transform|translate|scale|left|right|top|bottom|width|height|margin.*|maxHeight)$/;
 
 export function requireVisible(element: Element): void {
@@ -40,6 +42,7 @@ export function requireEnabled(element: Element): void {
 
 /** Finds a point in the viewport where the pointer would reach the element, scrolling if it must. */
 export function aim(element: Element, force: boolean): Aim {
+  remedy = undefined;
   requireVisible(element);
   if (!force) requireStill(element);
   const faces = facesOf(element).filter(isVisible);
@@ -61,9 +64,26 @@ export function aim(element: Element, force: boolean): Aim {
   scrollTargetOf(face).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const blocker = blocked && elementAt(blocked.x, blocked.y);
   undoScrolling();
-  if (!blocker)
-    refuse("hidden", `${describe(element)} is outside the viewport, and scrolling does not reach it.`, "long");
-  return refuseCovered(element, blocker);
+  if (blocker) return refuseCovered(element, blocker);
+  remedy = () => aimAtHolder(face);
+  return refuse("hidden", `${describe(element)} is outside the viewport, and scrolling does not reach it.`, "long");
+}
+
+/** Where the pointer could go to clear the last refusal. */
+let remedy: (() => Point | undefined) | undefined;
+
+export function takeRemedy(): Point | undefined {
+  const point = remedy?.();
+  remedy = undefined;
+  return point;
+}
+
+/** Submenus and row actions wait far off the page, until the pointer is over what holds them. */
+function aimAtHolder(face: Element): Point | undefined {
+  const holder = closest(parentOf(face), (each) => each === document.body || !isOffPage(each));
+  if (!holder || holder === document.body || !isOffPage(face)) return undefined;
+  holder.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return findSpot(holder, [holder]);
 }
 
 function scrollTargetOf(face: Element): Element {
@@ -145,15 +165,9 @@ function requireStill(element: Element): void {
   if (isMoving) refuse("timeout", `${describe(element)} kept moving. Add --force to aim at it anyway.`, "long");
 }
 
-let lastBlocker: Element | undefined;
-
-/** Whether the last target was under a tooltip, which goes when the pointer leaves what it explains. */
-export function wasUnderTooltip(): boolean {
-  return closest(lastBlocker, (each) => each.matches('[role="tooltip"], [popover="hint"]')) !== undefined;
-}
-
 export function refuseCovered(element: Element, hit: Element): never {
-  lastBlocker = hit;
+  // A tooltip goes when the pointer leaves what it explains, where the last action left it.
+  if (closest(hit, (each) => each.matches(TOOLTIP))) remedy = () => OFF_THE_PAGE;
   if (contains(hit, element)) {
     const cause = closest(element, (each) => each.hasAttribute("inert"))
       ? "it is inert"

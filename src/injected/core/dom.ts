@@ -139,3 +139,15 @@ const childPositions = memoize((parent: ParentNode) => {
   }
   return positions;
 });
+
+const FAR_OUT_PX = 500;
+
+/** Placed where no scrolling reaches, as a closed submenu or a trap for robots may be. */
+export function isOffPage(element: Element): boolean {
+  let { right, bottom } = element.getBoundingClientRect();
+  for (let outer = parentOf(element); outer && Math.min(right, bottom) < -FAR_OUT_PX; outer = parentOf(outer)) {
+    right += outer.scrollWidth - outer.clientWidth;
+    bottom += outer.scrollTop;
+  }
+  return Math.min(right, bottom) < -FAR_OUT_PX;
+}

@@ -156,6 +156,17 @@ export function selectContent(field: Element): void {
   (field as HTMLInputElement | HTMLTextAreaElement).select();
 }
 
+/**
+ * In a block editor, "select all" takes the whole document if the block is already selected, or is empty.
+ * This drops the selection, and returns whether there is anything to select.
+ */
+export function readyToSelectAll(editor: Element): boolean {
+  if (!isEditingHost(editor)) return true;
+  const selection = getSelection();
+  if (selection && !selection.isCollapsed) selection.collapseToEnd();
+  return readField(editor, false) !== "" || editor.querySelector("img, table, hr, iframe, video") !== null;
+}
+
 /** Editors take a paste whole, where typing would close brackets and indent. False if none handled it. */
 export function offerPaste(field: Element, text: string): boolean {
   const clipboardData = new DataTransfer();

@@ -134,7 +134,7 @@ function byCss(selector: string): Element[] {
   } catch {
     refuse(
       "bad_selector",
-      `${quote(selector, 200)} is not valid CSS. For words on the page use text=WORDS, and for a ref @e5.`,
+      `${quote(selector, 200)} is not valid CSS. For words on the page use text=WORDS, for a ref @e5, and for one of several \`oriel find nth N CSS\`.`,
     );
   }
   return acrossShadowRoots(selector, document, splitPoints(selector));

@@ -1,5 +1,5 @@
 import { count, MASK, quote } from "../../protocol/wording.ts";
-import { closestMatch, focusedElement } from "../core/dom.ts";
+import { closestMatch, focusedElement, isOffPage } from "../core/dom.ts";
 import { memoize } from "../core/memo.ts";
 import { isSecretField } from "../core/secrets.ts";
 import { isFieldRole, isFormField } from "./roles.ts";
@@ -51,6 +51,7 @@ export function stateOf(element: Element, role: string): string {
     ...(hasAria ? ariaStates(element) : []),
     isDisabled(element) && "disabled",
     isReadOnly(element) && "readonly",
+    role === "textbox" && element.localName === "input" && isOffPage(element) && "off-page",
     (element.matches(":required") || element.getAttribute("aria-required") === "true") && "required",
     invalidState(element),
     element instanceof HTMLSelectElement && optionsState(element),

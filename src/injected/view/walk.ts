@@ -93,10 +93,11 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
     const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
+    const isRow = (display === "contents" || display === "grid") && isGridRow(element, style);
     const own: Inherited = {
       element,
       cursor: style.cursor,
-      laysOutInRow: display === "contents" && parent.laysOutInRow,
+      laysOutInRow: isRow || (display === "contents" && parent.laysOutInRow),
       listens: state.listening.has(element),
       isHidden: false,
       isMuted: parent.isMuted,
@@ -112,7 +113,10 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
     if (overflowY !== "visible" && isCollapsed(element)) return;
 
     const role = isMarked ? roleOf(element) : roleOfUnmarked(element, tag);
-    const flow = tag === "input" && isOperatedByLabel(element) ? "beside" : flowOf(tag, display, parent.laysOutInRow);
+    const flow =
+      tag === "input" && isOperatedByLabel(element)
+        ? "beside"
+        : flowOf(tag, isRow ? "block" : display, parent.laysOutInRow);
     const isLabel = role === undefined && fieldLabels.size > 0 && fieldLabels.has(element);
     own.isMuted ||= isLabel;
     const structure = isControlRole(role) ? undefined : role;
@@ -206,6 +210,15 @@ function flowOf(tag: string, display: string, isInRow: boolean): Flow {
   if (display === "inline") return tag === "br" ? "block" : "inline";
   if (display === "contents") return "inline";
   return isInRow || display.startsWith("inline") || display === "table-cell" ? "beside" : "block";
+}
+
+/** One of a run of wrappers that each lend their children to a grid's columns, as the rows of a table do. */
+function isGridRow(element: Element, style: CSSStyleDeclaration): boolean {
+  const { parentElement: grid, localName } = element;
+  const neighbours = [element.previousElementSibling, element.nextElementSibling];
+  if (!grid || element.childElementCount < 2 || !neighbours.some((each) => each?.localName === localName)) return false;
+  if (getComputedStyle(grid).display !== "grid") return false;
+  return style.display === "contents" || style.gridTemplateColumns.startsWith("subgrid");
 }
 
 /**
