@@ -1,12 +1,13 @@
 import renderedSource from "page-script:rendered";
 import type { DaemonContext } from "../dispatch/command.ts";
+import { basicAuthorization } from "../protocol/basic-auth.ts";
 import { OrielError } from "../protocol/errors.ts";
 import type { Access } from "../reader/fetch.ts";
 import { toMarkdown } from "../reader/html.ts";
 import type { Reading } from "../reader/sources.ts";
 import { find } from "./find.ts";
 import { allowedBy } from "./network/fence.ts";
-import { basicAuthorization, checkHeaders, headersFor, loginFor } from "./network/headers.ts";
+import { checkHeaders, headersFor, loginFor } from "./network/headers.ts";
 import { originOf } from "./network/origins.ts";
 import { wayOut, withLogin } from "./network/proxy.ts";
 import { noSettings, SETTINGS_KEY, settingsOf } from "./network/settings.ts";

@@ -1,17 +1,18 @@
 import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
 import type { z } from "zod";
+import { loginHeaders } from "../protocol/basic-auth.ts";
 import { messageOf, OrielError } from "../protocol/errors.ts";
 import { ProgressBar } from "./progress.ts";
 
-export const DEFAULT_STALL_MS = 30_000;
+const DEFAULT_STALL_MS = 30_000;
 const MAX_FILE_MB = 2000;
 const MAX_INDEX_MB = 20;
 
 /** A folder of files on a server or on disk. `fetch` obeys the proxy variables. */
 export class Mirror {
   private readonly base: URL;
-  private readonly headers: Record<string, string> = {};
+  private readonly headers: Record<string, string>;
 
   /** `setting` names the flag or variable that sets the address. `stallMs` is the longest silence to put up with. */
   constructor(
@@ -24,11 +25,8 @@ export class Mirror {
       throw new OrielError("usage", `${setting} must be an address that starts with https://, http:// or file://.`);
     }
     // Moved to a header, a password cannot end up in a message.
-    if (base.username || base.password) {
-      const login = Buffer.from(decodeURIComponent(`${base.username}:${base.password}`));
-      this.headers.authorization = `Basic ${login.toString("base64")}`;
-      base.username = base.password = "";
-    }
+    this.headers = loginHeaders(base);
+    base.username = base.password = "";
     this.base = base;
   }
 

@@ -25,7 +25,7 @@ export function summaryText({ passed, failed, skipped, durationMs }: Report): st
   return `${passed} passed, ${failed} failed${skipped ? `, ${skipped} not run` : ""} in ${duration(durationMs)}`;
 }
 
-export function failureText(failure: Failure): string {
+function failureText(failure: Failure): string {
   const { code, message, step, file, line, source, expected, actual, url, screenshot, snapshot } = failure;
   const hasValues = expected !== undefined || actual !== undefined;
   return [

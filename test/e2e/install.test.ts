@@ -121,8 +121,8 @@ describe("install", () => {
 
   test("sends a mirror's password, and never prints it", async () => {
     const url = mirror({ [SHELL]: () => new Response("", { status: 403 }) });
-    const { stderr } = await newHome().run("install", "--mirror", url.replace("//", "//ada:s3cret@"));
-    expect(downloadsFrom(url)[0].headers.authorization).toBe(`Basic ${btoa("ada:s3cret")}`);
+    const { stderr } = await newHome().run("install", "--mirror", url.replace("//", "//ada:s3cret%40%@"));
+    expect(downloadsFrom(url)[0].headers.authorization).toBe(`Basic ${btoa("ada:s3cret@%")}`);
     expect(stderr).toContain("403");
     expect(stderr).not.toContain("s3cret");
   });

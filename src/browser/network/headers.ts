@@ -1,4 +1,5 @@
 import type { Stage } from "../../dispatch/pipeline.ts";
+import { basicAuthorization } from "../../protocol/basic-auth.ts";
 import { OrielError } from "../../protocol/errors.ts";
 import { quote } from "../../protocol/wording.ts";
 import { toAddress } from "../address.ts";
@@ -41,10 +42,6 @@ export function headersFor({ headers }: NetworkSettings, address: string): Recor
 
 export function loginFor({ logins }: NetworkSettings, address: string): Login | undefined {
   return logins.findLast(({ origin }) => matchesOrigin(origin, address))?.login;
-}
-
-export function basicAuthorization({ username, password }: Login): string {
-  return `Basic ${Buffer.from(`${username}:${password}`).toBase64()}`;
 }
 
 /** The login that Chrome now remembers for each origin, and will send again without asking. */

@@ -2,6 +2,7 @@ import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
+import { loginHeaders } from "../../protocol/basic-auth.ts";
 import { ignore, OrielError } from "../../protocol/errors.ts";
 import { clip, oneLine } from "../../protocol/wording.ts";
 import type { Ask } from "./grids.ts";
@@ -58,22 +59,17 @@ export const askSelenium: Ask = async (address, waitMs) => {
   // A node often names itself by an address inside the grid. The router passes the socket on.
   const url = under(address, offered.pathname.replace(/^.*?\/(?=session\/)/, ""));
   url.pathname = url.pathname.replace("/wd/hub/", "/");
-  return { url: url.href.replace(/^http/, "ws"), headers: loginOf(address), release };
+  return { url: url.href.replace(/^http/, "ws"), headers: loginHeaders(address), release };
 };
 
 function under({ origin, pathname, search }: URL, path: string): URL {
   return new URL(`${origin.replace(/^ws/, "http")}${pathname.replace(/\/?$/, "/")}${path}${search}`);
 }
 
-function loginOf({ username, password }: URL): Record<string, string> {
-  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toBase64();
-  return username ? { authorization: `Basic ${login}` } : {};
-}
-
 /** Not `fetch`, which would send a loopback address to the proxy that the environment names. */
 function callGrid(address: URL, method: string, path: string, timeoutMs: number, body?: object): Promise<Reply> {
   const url = under(address, path);
-  const headers = { "content-type": "application/json; charset=utf-8", ...loginOf(address) };
+  const headers = { "content-type": "application/json; charset=utf-8", ...loginHeaders(address) };
   const options = { method, headers, signal: AbortSignal.timeout(Math.ceil(timeoutMs)) };
   return new Promise((resolve, reject) => {
     (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, async (response) => {
