@@ -156,7 +156,7 @@ async function take(page: Page, { element, full }: Framing, rest: Rest, gaps: st
   ]);
   if (shell)
     gaps.push(
-      `${shell.selector} scrolls by itself, and ${count(shell.hidden, "px", "px")} of it are not in the picture. To see all: \`oriel set viewport ${viewport.width} ${viewport.height + shell.hidden}\``,
+      `${shell.selector} scrolls by itself, and ${count(shell.hidden, "px", "px")} of it are not in the picture${whole.height > viewport.height ? "" : `. To see all: \`oriel set viewport ${viewport.width} ${viewport.height + shell.hidden}\``}`,
     );
   const wanted = box ? intersect(roundOut({ ...box, x: box.x + viewport.x, y: box.y + viewport.y }), whole) : whole;
   if (box && (Math.min(box.width, box.height) === 0 || Math.min(wanted.width, wanted.height) <= 0))

@@ -1,6 +1,6 @@
 import { OrielError } from "../protocol/errors.ts";
 import type { Box } from "../protocol/markup.ts";
-import { overlapOf, scaleBox } from "./boxes.ts";
+import { overlapOf } from "./boxes.ts";
 import { type Cause, findCauses, type Located } from "./causes.ts";
 import { type Bitmap, haveSameBytes, type Size, type Strips } from "./image.ts";
 import { comparePixels, grade, type Mask, paintHeatMap, percentOf } from "./pixels.ts";
@@ -9,9 +9,8 @@ import type { Tree } from "./properties.ts";
 import { findRegions, Tally } from "./regions.ts";
 import { isLarge } from "./run.ts";
 import { Selectors } from "./selectors.ts";
-import { findShift, isOnlyShifted, type Shift } from "./shift.ts";
 import { Side } from "./side.ts";
-import { commonestChange, elementAcross, elementsUnder } from "./under.ts";
+import { causesOfShift, causesUnder } from "./under.ts";
 
 export interface Comparison {
   actual: Strips;
@@ -73,62 +72,36 @@ export function compare(comparison: Comparison): { score: Score; heatMap?: Uint8
 }
 
 function explain(
-  { ourTree, theirTree, scale }: Comparison,
+  { ourTree, theirTree, scale, ignored }: Comparison,
   mask: Mask,
   ours: Bitmap,
   theirs: Bitmap,
 ): Pick<Score, "regions" | "causes"> {
   const tally = new Tally(mask, [ours, theirs]);
-  const regions = [...findRegions(mask), ...tally.unshared]
-    .sort((a, b) => tally.within(b) - tally.within(a))
-    .map((box): Region => ({ ...box, causes: [] }));
+  const shared = findRegions(mask);
+  const regions = tally.largestFirst([...shared, ...tally.unshared]).map((box): Region => ({ ...box, causes: [] }));
   if (!ourTree?.nodes.length) return { regions, causes: [] };
   const side = new Side(ourTree);
-  const selectors = new Selectors(side);
-  const shift = theirTree ? undefined : findShift(ours, theirs, mask);
-  const located = theirTree?.nodes.length
-    ? findCauses(side, new Side(theirTree), selectors, tally, scale)
-    : startOf(shift, side, selectors, tally, scale);
+  const scene = { side, selectors: new Selectors(side), scale, ours, theirs, mask, tally };
+  let located: Located[];
+  if (theirTree?.nodes.length) {
+    const traced = findCauses(side, new Side(theirTree), scene.selectors, tally, scale);
+    // Layout can also move what comes before its cause, as in a centred row.
+    const isExplained = (region: Box): boolean =>
+      traced.some(({ reach, movesBoxes }) => movesBoxes || reach.some((box) => overlapOf(box, region) > 0));
+    located = [
+      ...traced,
+      ...causesUnder(
+        shared.filter((region) => !isExplained(region)),
+        scene,
+      ),
+    ];
+  } else located = causesOfShift(scene, ignored) ?? causesUnder(shared, scene);
+
   const causes = located.map(({ cause }) => cause);
   for (const each of located) homeOf(each, regions).causes.push(each.cause);
-
-  const isExplained = (region: Region): boolean => {
-    if (region.x >= mask.width || region.y >= mask.height) return true;
-    if (shift && located.length > 0) return isOnlyShifted(region, shift, ours, theirs);
-    // Layout can also move what comes before its cause, as in a centred row.
-    return (
-      region.causes.length > 0 ||
-      located.some(({ reach, movesBoxes }) => movesBoxes || reach.some((box) => overlapOf(box, region) > 0))
-    );
-  };
-  // The four corners of a button are four regions, and one cause.
-  const named = new Set<number>();
-  for (const region of regions.filter((each) => !isExplained(each))) {
-    for (const { node, box } of elementsUnder(region, side, tally, scale)) {
-      if (named.has(node)) continue;
-      named.add(node);
-      const cause = { selector: selectors.one(node), property: "pixels", ...commonestChange(box, mask, ours, theirs) };
-      region.causes.push(cause);
-      causes.push(cause);
-    }
-  }
   const rank = ({ causes: [first] }: Region): number => (first ? causes.indexOf(first) : causes.length);
   return { regions: regions.sort((a, b) => rank(a) - rank(b)), causes };
-}
-
-/** The first element that a shift has moved, as its cause. */
-function startOf(shift: Shift | undefined, side: Side, selectors: Selectors, tally: Tally, scale: number): Located[] {
-  const node = shift && elementAcross(shift.from, side, tally, scale);
-  if (!shift || node === undefined) return [];
-  const box = side.box(node) as Box;
-  const at = (y: number): string => `${Math.round(box.x)},${Math.round(y)}`;
-  const cause = {
-    selector: selectors.one(node),
-    property: "offset",
-    actual: at(box.y),
-    expected: at(box.y - shift.by / scale),
-  };
-  return [{ cause, origin: scaleBox(box, scale), reach: [], movesBoxes: true }];
 }
 
 /** The region that a cause's element overlaps most, or else the nearest. */

@@ -42,6 +42,10 @@ export class Tally {
     this.sums = sums;
   }
 
+  largestFirst(boxes: Box[]): Box[] {
+    return boxes.toSorted((a, b) => this.within(b) - this.within(a));
+  }
+
   within(box: Box): number {
     const { x, y, width, height } = box;
     const unshared = this.unshared.reduce((total, part) => total + overlapOf(part, box), 0);

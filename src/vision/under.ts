@@ -2,18 +2,78 @@
 
 import type { Box } from "../protocol/markup.ts";
 import { areaOf, intersect, overlapOf, scaleBox } from "./boxes.ts";
+import type { Located } from "./causes.ts";
 import type { Bitmap } from "./image.ts";
 import { differs, type Mask, wordsOf } from "./pixels.ts";
-import type { Tally } from "./regions.ts";
+import { findRegions, Tally } from "./regions.ts";
+import type { Selectors } from "./selectors.ts";
+import { findShift, withoutShift } from "./shift.ts";
 import { hexOf } from "./shorthands.ts";
 import type { Side } from "./side.ts";
 
 const MOST_NAMED = 3;
 const MOST_SAMPLES = 4000;
 
+/** Two pictures, how they differ, and the tree behind ours. */
+interface Scene {
+  ours: Bitmap;
+  theirs: Bitmap;
+  mask: Mask;
+  tally: Tally;
+  side: Side;
+  selectors: Selectors;
+  /** The picture's pixels for each CSS pixel. */
+  scale: number;
+}
+
+/** An element, with a box in the picture's pixels. */
+interface Placed {
+  node: number;
+  box: Box;
+}
+
+/** The elements under these regions, the most changed first. */
+export function causesUnder(regions: Box[], scene: Scene): Located[] {
+  const elements = regions.length > 0 ? elementsOf(scene) : [];
+  const found = scene.tally.largestFirst(regions).flatMap((region) => elementsUnder(region, elements, scene));
+  // The four corners of a button are four regions, and one cause.
+  const once = found.filter(({ node }, index) => found.findIndex((other) => other.node === node) === index);
+  return once.map(({ node, box }) => ({
+    cause: { selector: scene.selectors.one(node), property: "pixels", ...commonestChange(box, scene) },
+    origin: box,
+    reach: [box],
+    movesBoxes: false,
+  }));
+}
+
+/** If the page has been pushed up or down: the first element that has moved, then what differs apart from that. */
+export function causesOfShift(scene: Scene, ignored: Box[]): Located[] | undefined {
+  const { ours, scale, tally } = scene;
+  const shift = findShift(ours, scene.theirs, scene.mask);
+  if (!shift) return undefined;
+  const row = { x: 0, y: shift.from, width: ours.width, height: 1 };
+  const [first] = elementsOf(scene)
+    .filter(({ box }) => overlapOf(box, row) > 0 && tally.within(intersect(box, row)) > 0)
+    .sort((a, b) => areaOf(a.box) - areaOf(b.box));
+  if (!first) return undefined;
+  const { node, box } = first;
+  const at = (y: number): string => `${Math.round(box.x / scale)},${Math.round(y / scale)}`;
+  const offset = {
+    selector: scene.selectors.one(node),
+    property: "offset",
+    actual: at(box.y),
+    expected: at(box.y - shift.by),
+  };
+  const [theirs, mask] = withoutShift(shift, ours, scene.theirs, ignored);
+  return [
+    { cause: offset, origin: box, reach: [box], movesBoxes: true },
+    ...causesUnder(findRegions(mask), { ...scene, theirs, mask, tally: new Tally(mask, []) }),
+  ];
+}
+
 /** The smallest element that holds the region or, if it is much larger, the most changed of those inside. */
-export function elementsUnder(region: Box, side: Side, tally: Tally, scale: number): { node: number; box: Box }[] {
-  const touching = elementsOf(side, scale)
+function elementsUnder(region: Box, elements: Placed[], { side, tally }: Scene): Placed[] {
+  const touching = elements
     .filter(({ box }) => overlapOf(box, region) > 0)
     .map(({ node, box }) => ({ node, whole: areaOf(box), box: intersect(box, region) }));
   const holders = touching.filter(({ box }) => areaOf(box) >= 0.9 * areaOf(region));
@@ -27,16 +87,7 @@ export function elementsUnder(region: Box, side: Side, tally: Tally, scale: numb
   return outermost.sort((a, b) => tally.within(b.box) - tally.within(a.box)).slice(0, MOST_NAMED);
 }
 
-/** The smallest element that has differing pixels and that a row of the picture crosses. */
-export function elementAcross(row: number, side: Side, tally: Tally, scale: number): number | undefined {
-  const crossed = elementsOf(side, scale).filter(
-    ({ box }) => box.y <= row && row < box.y + box.height && tally.within({ ...box, y: row, height: 1 }) > 0,
-  );
-  return crossed.sort((a, b) => areaOf(a.box) - areaOf(b.box) || a.node - b.node)[0]?.node;
-}
-
-/** With their boxes in the picture's pixels. */
-function elementsOf(side: Side, scale: number): { node: number; box: Box }[] {
+function elementsOf({ side, scale }: Scene): Placed[] {
   return [...side.nodes.keys()].flatMap((node) => {
     const box = side.isText(node) || side.isPseudo(node) ? undefined : side.box(node);
     return box ? { node, box: scaleBox(box, scale) } : [];
@@ -44,12 +95,7 @@ function elementsOf(side: Side, scale: number): { node: number; box: Box }[] {
 }
 
 /** The commonest change of colour among the differing pixels of a box. */
-export function commonestChange(
-  box: Box,
-  mask: Mask,
-  ours: Bitmap,
-  theirs: Bitmap,
-): { actual: string; expected: string } {
+function commonestChange(box: Box, { mask, ours, theirs }: Scene): { actual: string; expected: string } {
   const { x: left, y: top, width, height } = intersect(box, { x: 0, y: 0, width: mask.width, height: mask.height });
   const [ourWords, theirWords] = [wordsOf(ours), wordsOf(theirs)];
   const counts = new Map<number, number>();
