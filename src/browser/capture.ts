@@ -81,16 +81,9 @@ export function inPicture({ area, scale }: Picture, { x, y, width, height }: Box
 
 async function prepare(page: Page, { element, full = false }: Framing, rest: Rest): Promise<string[]> {
   const { main } = page.tab.frames;
-  const gaps: string[] = [];
-  const isLarge = element?.frame === main && !(await page.call(shot, "fitsViewport", element));
-  const isWhole = isLarge || (full && !element);
-  const unseen = isWhole ? await page.callIn(main, shot, "wakeLazyContent", element) : [];
-  if (unseen.length > 0)
-    gaps.push(
-      `the picture lacks ${count(unseen.length, "element")} that the page shows only while in view, such as ${unseen[0]}. A taller \`oriel set viewport\` shows more`,
-    );
-  const clipper = element && (await reveal(page, element, !isLarge));
-  if (clipper) gaps.push(`${element} is larger than ${clipper}, which hides the rest of it`);
+  const { isWhole, gaps } = element
+    ? await bringOut(page, element)
+    : { isWhole: full, gaps: full ? await wake(page) : [] };
 
   for (const frame of main.withDescendants().slice(1)) frame.world?.invoke(shot, "comeToRest", [false]).catch(ignore);
   const [{ hasWaited, stillLoading }, wasDecorating] = await Promise.all([
@@ -101,6 +94,29 @@ async function prepare(page: Page, { element, full = false }: Framing, rest: Res
   if (hasWaited || wasDecorating) await rest.pin();
   if (stillLoading.length > 0) gaps.push(`the picture lacks what is still loading: ${stillLoading.join(", ")}`);
   return gaps;
+}
+
+/** Scrolls an element into view. One that cannot stand clear there is taken from the whole page, past the viewport. */
+async function bringOut(page: Page, element: PageElement): Promise<{ isWhole: boolean; gaps: string[] }> {
+  const isOnPage = !element.frame.parent;
+  const fits = !isOnPage || (await page.call(shot, "fitsViewport", element));
+  const clipper = await reveal(page, element, fits);
+  let bar = await page.call(shot, "barOver", element);
+  const isWhole = isOnPage && (!fits || bar !== undefined);
+  const gaps = isWhole ? await wake(page, element) : [];
+  if (isWhole) bar = await page.call(shot, "barOver", element);
+  if (bar) gaps.push(`${bar} lies over ${element}`);
+  if (clipper) gaps.push(`${element} is larger than ${clipper}, which hides the rest of it`);
+  return { isWhole, gaps };
+}
+
+/** Starts what waits to be scrolled to, and says what will not stay. */
+async function wake(page: Page, scope?: PageElement): Promise<string[]> {
+  const unseen = await page.callIn(page.tab.frames.main, shot, "wakeLazyContent", scope);
+  if (unseen.length === 0) return [];
+  return [
+    `the picture lacks ${count(unseen.length, "element")} that the page shows only while in view, such as ${unseen[0]}. A taller \`oriel set viewport\` shows more`,
+  ];
 }
 
 /** Waits for style sheets and background images, whose loading a page script cannot see. Returns whether there were any. */

@@ -3,7 +3,7 @@
 import type { Box, Handle } from "../protocol/markup.ts";
 import { count } from "../protocol/wording.ts";
 import { pathInRoot } from "./checks/selector.ts";
-import { focusedElement, isInViewport, parentOf, queryAll, shortSelector } from "./core/dom.ts";
+import { contains, focusedElement, isInViewport, parentOf, queryAll, shortSelector } from "./core/dom.ts";
 import { boxOf } from "./core/inspect.ts";
 import { nextFrame } from "./core/motion.ts";
 import { elementOf } from "./core/state.ts";
@@ -134,12 +134,13 @@ export function fitsViewport(element: Element): boolean {
 export async function reveal(element: Element, inWindow: boolean, inner?: Box): Promise<string | undefined> {
   let hasMoved = false;
   let clipper: string | undefined;
+  const isCovered = barOver(element) !== undefined;
   const center = (scroller: Element | Window, port: Box): void => {
     const own = boxOf(element);
     const box = inner ? { ...inner, x: own.x + inner.x, y: own.y + inner.y } : own;
     const [left, top] = positionOf(scroller);
-    const dx = toCenter(box.x - port.x, box.width, port.width);
-    const dy = toCenter(box.y - port.y, box.height, port.height);
+    const dx = toCenter(box.x - port.x, box.width, port.width, false);
+    const dy = toCenter(box.y - port.y, box.height, port.height, isCovered);
     hasMoved = scroll(scroller, left + dx, top + dy) || hasMoved;
     if (box.width > port.width + 1 || box.height > port.height + 1)
       clipper ??= scroller instanceof Element ? shortSelector(scroller) : "its frame";
@@ -159,8 +160,21 @@ export async function reveal(element: Element, inWindow: boolean, inner?: Box): 
   return clipper;
 }
 
-function toCenter(start: number, length: number, room: number): number {
-  if (start >= 0 && start + length <= room) return 0;
+/** A fixed or sticky element that lies over the top or the bottom of this one. */
+export function barOver(element: Element): string | undefined {
+  const { left, width, top, bottom } = element.getBoundingClientRect();
+  const root = element.getRootNode() as Document | ShadowRoot;
+  for (const y of [top + 1, bottom - 1]) {
+    const stack = root.elementsFromPoint(left + width / 2, y);
+    // What is under the element, or all of it if the element cannot be hit, is no cover.
+    for (const over of stack.slice(0, Math.max(0, stack.indexOf(element))))
+      if (/fixed|sticky/.test(getComputedStyle(over).position) && !contains(element, over)) return shortSelector(over);
+  }
+  return undefined;
+}
+
+function toCenter(start: number, length: number, room: number, evenIfInside: boolean): number {
+  if (!evenIfInside && start >= 0 && start + length <= room) return 0;
   return Math.round(start - Math.max(0, (room - length) / 2));
 }
 

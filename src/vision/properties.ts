@@ -29,6 +29,7 @@ export const PROPERTIES: Property[] = [
   ...each(`columns translate rotate scale ${around("border-*-width")}`, { layout: true }),
   ...each(`width height min-width min-height max-width max-height ${around("*")}`, { layout: true, resolved: true }),
   ...each(`${around("margin-*")} ${around("padding-*")}`, { layout: true, resolved: true }),
+  ...each("d r rx ry cx cy", { layout: true }),
   ...each("transform grid-template-columns grid-template-rows", { layout: true, resolved: true }),
   ...each("font-size font-family text-align text-indent white-space direction", { layout: true, inherited: true }),
   ...each("writing-mode border-collapse border-spacing list-style-position", { layout: true, inherited: true }),

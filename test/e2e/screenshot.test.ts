@@ -24,6 +24,16 @@ describe("an element", () => {
     expect(await oriel.read("scrollY", "--tab", "back")).toBe(300);
   });
 
+  test("under a fixed bar is taken clear of it, or the bar is named", async () => {
+    await oriel.open(`${BARE}<nav style="position:fixed;inset:0 0 auto;height:60px;background:#000"></nav>
+      ${block("2000px", "#fff", "first")}${block("700px", "#00f", "tall")}${block("100px", "#0f0", "small")}${block("2000px", "#fff")}`);
+    await oriel.read("scrollTo(0, 2690)");
+    expect(corners(await shoot("#small"))).toEqual([1280, 100, "#00ff00", "#00ff00"]);
+    expect(corners(await shoot("#tall"))).toEqual([1280, 700, "#0000ff", "#0000ff"]);
+    expect((await shoot("#first")).notes[0]).toStartWith("nav lies over");
+    expect(await oriel.read("scrollY")).toBe(2690);
+  });
+
   test("at scale 2 has twice the pixels, as has a page of several strips", async () => {
     const session = ["--session", "sharp"];
     await oriel("set", "viewport", "400", "300", "2", ...session);
