@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { PNG } from "pngjs";
 import { overlapOf } from "../../src/vision/boxes.ts";
 import { checkPng } from "../../src/vision/image.ts";
 import { pairTrees } from "../../src/vision/pairing.ts";
@@ -103,14 +104,17 @@ test("a tree is paired with itself node for node, however alike its nodes are", 
   fc.assert(property, SEEDED);
 });
 
-test("the quick reading of a capture agrees with pngjs", () => {
-  const row = fc.oneof(fc.uint8Array({ minLength: 21, maxLength: 21 }), fc.constant(new Uint8Array(21)));
+test.each([
+  ["RGB", 2, 21],
+  ["RGBA", 6, 28],
+])("the quick reading of %s agrees with pngjs", (_, colourType, length) => {
+  const row = fc.oneof(fc.uint8Array({ minLength: length, maxLength: length }), fc.constant(new Uint8Array(length)));
   const property = fc.property(fc.array(row, { minLength: 1 }), (rows) => {
     const png = writePng(
-      { width: 7, height: rows.length, depth: 8, colourType: 2 },
+      { width: 7, height: rows.length, depth: 8, colourType },
       Buffer.from(rows.flatMap((each) => [2, ...each])),
     );
-    expect([...decode([png]).data]).toEqual([...read(png).data]);
+    expect([...decode([png]).data]).toEqual([...PNG.sync.read(png).data]);
   });
   fc.assert(property, SEEDED);
 });
