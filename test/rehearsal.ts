@@ -100,6 +100,7 @@ async function rehearseNpm() {
     [source, "--global", "--ignore-scripts"],
     [source, "--global"],
     [source, "--ignore-scripts"],
+    [source],
   ]);
   for (const args of cases) {
     const prefix = mkdtempSync(`${work}/npm-`);

@@ -261,6 +261,16 @@ describe("npm, with no install scripts", () => {
     expect(await Bun.file(`${project}/package.json`).json()).toEqual({ devDependencies: { oriel: `^${NEXT}` } });
   }, 180_000);
 
+  test("a global install from a git address gives a copy, not a link to npm's clone", async () => {
+    const [repository, prefix] = [newFolder(), newFolder()];
+    const { name, version, bin, scripts } = await Bun.file(`${ROOT}/package.json`).json();
+    writeFileSync(`${repository}/package.json`, JSON.stringify({ name, version, bin, scripts }));
+    cpSync(`${ROOT}/bin`, `${repository}/bin`, { recursive: true });
+    await $`git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm one`.cwd(repository);
+    await run("npm", ["install", "--global", "--prefix", prefix, `git+file://${repository}`]);
+    expect(realpathSync(`${prefix}/bin/oriel`)).toBe(`${realpathSync(prefix)}/lib/node_modules/oriel/bin/oriel`);
+  });
+
   test("a tarball of the source builds itself on the first call, from its dependencies alone", async () => {
     const modules = `${newFolder()}/node_modules`;
     mkdirSync(`${modules}/.bin`, { recursive: true });
