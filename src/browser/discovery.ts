@@ -5,7 +5,7 @@ import { documentOf } from "../view/refs.ts";
 import { stateFor } from "./feature.ts";
 import type { Frame } from "./frames.ts";
 import { core } from "./scripts.ts";
-import type { World } from "./world.ts";
+import { World } from "./world.ts";
 
 // What a page script cannot see for itself: listeners, closed shadow roots, and which element holds which frame.
 
@@ -30,16 +30,19 @@ const knownIn = stateFor((_: World) => ({
   documentId: "",
   listening: new Map<number, Listening>(),
   controls: new Set<number>(),
+  inFrames: new Set<number>(),
 }));
 
 /** Tells the document's page script which elements listen for the pointer. */
 export async function discoverListeners(world: World): Promise<void> {
   const known = knownIn(world);
-  known.documentId ||= (await world.run("() => document")).objectId as string;
-  const everywhere = { objectId: known.documentId, depth: -1, pierce: true };
-  const { listeners } = await world.cdp.send("DOMDebugger.getEventListeners", everywhere);
-  const listening = classify(listeners);
+  const listening = await listeningUnder(world);
+  for (const node of known.inFrames) listening.delete(node);
   const isNew = (node: number): boolean => !known.listening.has(node) && !known.controls.has(node);
+  if (world.frame.children.size > 0 && [...listening.keys()].some(isNew)) {
+    known.inFrames = await listeningInFrames(world);
+    for (const node of known.inFrames) listening.delete(node);
+  }
   // Each node costs a call. Most listeners are on buttons and fields, which have refs anyway, and one call names them all.
   if ([...listening.keys()].filter(isNew).length > FEW_NODES) known.controls = await nativeControlsIn(world);
   const changed = [...new Set([...listening.keys(), ...known.listening.keys()])].filter(
@@ -53,6 +56,24 @@ export async function discoverListeners(world: World): Promise<void> {
     );
   }
   known.listening = listening;
+}
+
+/** Chrome's answer reaches into shadow roots, and into the frames that share the document's process. */
+async function listeningUnder(world: World): Promise<Map<number, Listening>> {
+  const known = knownIn(world);
+  known.documentId ||= (await world.run("() => document")).objectId as string;
+  const everywhere = { objectId: known.documentId, depth: -1, pierce: true };
+  return classify((await world.cdp.send("DOMDebugger.getEventListeners", everywhere)).listeners);
+}
+
+/** A node that is first met from another frame gets that frame's classes for good, and fails every `instanceof` in its own. */
+async function listeningInFrames({ frame, cdp }: World): Promise<Set<number>> {
+  const nodesIn = async (child: Frame): Promise<number[]> => {
+    const world = await World.of(child);
+    return world ? [...(await listeningUnder(world)).keys()] : [];
+  };
+  const sharing = [...frame.children].filter((child) => child.cdp === cdp);
+  return new Set((await Promise.all(sharing.map((child) => nodesIn(child).catch(() => [])))).flat());
 }
 
 async function nativeControlsIn(world: World): Promise<Set<number>> {

@@ -9,6 +9,7 @@ import { elementOf, handleOf, type Refusal, send, state } from "./core/state.ts"
 import { describe } from "./view/tokens.ts";
 
 export { aim, aimThroughFrame, frameOrigin, takeRemedy } from "./core/aim.ts";
+export { isKeySink } from "./core/code-editors.ts";
 export { contains, isInViewport } from "./core/dom.ts";
 export {
   countBoxes,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 
 // Apps of our own on real widget libraries. Each keeps its true state in `window.state`, to judge by.
 
-const APPS = { customers: "tsx", booking: "tsx", lists: "tsx", editors: "ts", monaco: "ts" };
+const APPS = { customers: "tsx", booking: "tsx", lists: "tsx", editors: "ts", monaco: "ts", classic: "ts" };
 
 async function install() {
   const { dependencies } = await Bun.file(`${import.meta.dir}/package.json`).json();

@@ -106,3 +106,16 @@ test("a row's action that waits off the page is brought out by the pointer", asy
   await oriel("click", "text=Trash");
   expect(await oriel.read("hit")).toBe(true);
 });
+
+test("check and select read back from the control that a re-render put in its place", async () => {
+  await oriel.open(`<div onchange="innerHTML = innerHTML"><input type=checkbox aria-label=Gift>
+    <select aria-label=Size><option>S<option>L</select></div>`);
+  expect(await oriel.fails("check", "input")).toMatchObject({ code: "no_effect" });
+  expect(await oriel.fails("select", "select", "L")).toMatchObject({ code: "no_effect" });
+});
+
+test("fill refuses a field that only passes keys on", async () => {
+  await oriel.open(`<textarea style="opacity:0;width:0" oninput="window.got = value"></textarea>`);
+  expect(await oriel.fails("fill", "textarea", "ls")).toMatchObject({ code: "not_editable" });
+  expect(await oriel.read("window.got ?? null")).toBeNull();
+});

@@ -96,6 +96,19 @@ test("frames of every kind are inlined and usable", async () => {
   other.stop();
 });
 
+test("fields with listeners work in a frame that shares the page's process", async () => {
+  const inner = server.page(
+    "<input id=i onclick=0><select id=s onmousedown=0><option>a<option>b</select><p id=e contenteditable onclick=0>Old",
+  );
+  await oriel.open(`<button onclick=0>Top</button><iframe src="${inner}"></iframe>`);
+  await oriel("batch", "--bail", "fill #i x", "select #s b", "fill #e New");
+  expect(await oriel.read("(({ i, s, e }) => [i.value, s.value, e.textContent])(frames[0])")).toEqual([
+    "x",
+    "b",
+    "New",
+  ]);
+});
+
 test("a frame that cannot be read says so", async () => {
   const dead = serve();
   dead.stop();

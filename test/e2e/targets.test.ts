@@ -181,7 +181,8 @@ test("a click that navigates is told with the ref that it was given", async () =
 
 test("label= falls back on the words beside a field that has no label", async () => {
   await oriel.open(`<table><tr><th>User<td><input id=a><tr><th>Town<td><input id=b><tr><th>City<td><input id=c></table>
-    <div><label>Note</label><div><textarea id=d></textarea></div></div><label>City <input id=e></label>`);
+    <div><label>Note</label><div><textarea id=d></textarea></div></div><label>City <input id=e></label>
+    <label><input type=checkbox> Note my town</label>`);
   for (const label of ["User", "Town", "Note", "City"]) await oriel("fill", `label=${label}`, label);
   expect(await oriel.read("[a, b, c, d, e].map((field) => field.value)")).toEqual(["User", "Town", "", "Note", "City"]);
 });

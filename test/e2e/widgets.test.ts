@@ -81,11 +81,21 @@ test("a virtual list shows the rows that a scroll brings", async () => {
   expect(await oriel.read("state.archived")).toEqual([102]);
 });
 
+test("the label of a textarea stands for the editor that took its place, which is shown once and takes a click", async () => {
+  const page = await patiently("open", apps.classic);
+  expect(page.match(/select old/g)).toHaveLength(1);
+  await patiently("click", refOf(page, 'textbox = "select old"'));
+  await patiently("fill", "label=Query", "select 2");
+  expect(await oriel.read("state.mirror")).toBe("select 2");
+});
+
 test.each([
   ["Quill", "editors", "#quill", "quill"],
   ["ProseMirror", "editors", "#prose", "prose"],
   ["CodeMirror", "editors", "#code", "code"],
   ["Monaco", "monaco", ".monaco-editor", "code"],
+  ["CodeMirror 5", "classic", ".CodeMirror", "mirror"],
+  ["Ace", "classic", "#ace", "ace"],
 ])("%s shows its content, and fill replaces it, however long", async (_, app, target, key) => {
   await patiently("open", apps[app]);
   expect(await oriel("snapshot", "-s", target)).toMatch(/textbox .*= ".*old/i);

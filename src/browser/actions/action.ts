@@ -135,13 +135,28 @@ export class Action {
     this.isElementTold = true;
   }
 
-  /** The one new element that a re-render has put in the place of one that is gone. */
-  async successorOf({ token, world }: PageElement): Promise<PageElement | undefined> {
-    const earlier = new Set(twinsOf(token, (await this.before)?.lines ?? []).map(({ handle }) => handle));
-    const [twin, ...others] = twinsOf(token, (await currentView(this.page)).lines).filter(
-      ({ handle }) => !earlier.has(handle) && documentOf(handle) === documentOf(token.handle),
+  /** If a re-render has put one new element in the place of the one acted on, goes on with that. */
+  async followRerender(): Promise<PageElement | undefined> {
+    if (!this.element || !this.isPageStill) return undefined;
+    const { token, world } = this.element;
+    const earlier = twinsOf(token, (await this.before)?.lines ?? []).map(({ handle }) => handle);
+    const twins = twinsOf(token, (await currentView(this.page).catch(unlessGone))?.lines ?? []);
+    const [twin, ...others] = twins.filter(
+      ({ handle }) => !earlier.includes(handle) && documentOf(handle) === documentOf(token.handle),
     );
-    return twin && others.length === 0 ? new PageElement(world, writeToken(twin)) : undefined;
+    // With fewer twins than before, it may be this one that has left.
+    if (!twin || others.length > 0 || twins.length < earlier.length) return undefined;
+    this.element = new PageElement(world, writeToken(twin));
+    return this.element;
+  }
+
+  /** Asks the element something once the page has settled, or else its successor. Nothing if neither is there. */
+  async readBack<Value>(ask: (element: PageElement) => Promise<Value>): Promise<Value | undefined> {
+    if (!this.element || !this.isPageStill) return undefined;
+    const answer = await ask(this.element).catch(unlessGone);
+    if (answer !== undefined) return answer;
+    const successor = await this.followRerender();
+    return successor && ask(successor).catch(unlessGone);
   }
 
   /** The lines of the view that were not there before. */

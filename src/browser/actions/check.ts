@@ -1,7 +1,7 @@
 import { OrielError } from "../../protocol/errors.ts";
 import { PageElement } from "../element.ts";
 import type { TargetInput } from "../find.ts";
-import { type Page, unlessGone } from "../page.ts";
+import type { Page } from "../page.ts";
 import { type Action, actOn, type ElementReport } from "./action.ts";
 import { click } from "./pointer.ts";
 import { acting } from "./script.ts";
@@ -14,8 +14,8 @@ export interface CheckReport extends ElementReport {
 
 export async function setChecked(page: Page, target: TargetInput, checked: boolean): Promise<CheckReport> {
   let already = false;
-  const stateOf = async (box: PageElement, action: Action): Promise<boolean | "mixed" | undefined> =>
-    action.isPageStill ? (await page.call(acting, "inspectCheckable", box).catch(unlessGone))?.state : undefined;
+  const stateAfter = async (action: Action): Promise<boolean | "mixed" | undefined> =>
+    (await action.readBack((box) => page.call(acting, "inspectCheckable", box)))?.state;
 
   const report = await actOn(
     page,
@@ -30,11 +30,11 @@ export async function setChecked(page: Page, target: TargetInput, checked: boole
         throw new OrielError("wrong_element", `${box} is a radio. Check another of its group instead.`);
       await click(action, box);
       // From "mixed", a click goes to one state, and a second to the other.
-      if (state === "mixed" && (await stateOf(box, action)) === !checked) await click(action, box);
+      if (state === "mixed" && (await stateAfter(action)) === !checked) await click(action, action.element);
     },
-    async (box, action) => {
+    async (_, action) => {
       // A box that has left the page, as a ticked to-do may, shows its effect in the report.
-      const state = (await stateOf(box, action)) ?? checked;
+      const state = (await stateAfter(action)) ?? checked;
       await action.refreshElement();
       if (state !== checked)
         throw new OrielError(

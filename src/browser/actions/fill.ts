@@ -109,10 +109,9 @@ export class Entry {
   /** A page that re-renders on input replaces the field, and may lose the text on the way. */
   private async verifySuccessor(isRight: (held: string) => boolean): Promise<void> {
     const { action } = this;
-    const successor = action.isPageStill ? await action.successorOf(this.element).catch(unlessGone) : undefined;
+    const successor = await action.followRerender();
     const held = successor && (await action.page.call(core, "readField", successor, false).catch(unlessGone));
     if (held === undefined) return;
-    action.element = successor;
     this.value = held;
     if (!isRight(held))
       throw new OrielError("no_effect", `the page replaced the field with ${successor}, which did not keep the text.`);

@@ -36,8 +36,8 @@ export async function select(page: Page, target: TargetInput, wanted: string[]):
         await widget.close();
       }
     },
-    async (element, action) => {
-      const isKept = !action.isPageStill || (await hasKept(page, element, chosen, isNative).catch(unlessGone));
+    async (_, action) => {
+      const isKept = await action.readBack((element) => hasKept(page, element, chosen, isNative));
       await action.refreshElement();
       if (isKept === false)
         throw new OrielError(

@@ -4,6 +4,7 @@ import { plainLine } from "../../view/search.ts";
 import { PageElement } from "../element.ts";
 import type { TargetInput } from "../find.ts";
 import { type Page, unlessGone } from "../page.ts";
+import { core } from "../scripts.ts";
 import { actOn } from "./action.ts";
 import { Entry, type FillReport } from "./fill.ts";
 import { actOnFocus, type KeyReport, typeText } from "./keys.ts";
@@ -38,7 +39,7 @@ export async function type(page: Page, target: TargetInput, text: string): Promi
       // Enter may have sent the text and cleared the field.
       const mayBeEmptied =
         /[\r\n]/.test(text) ||
-        (field.entry === "plain" && (await page.call(acting, "isKeySink", element).catch(unlessGone)) === true);
+        (field.entry === "plain" && (await page.call(core, "isKeySink", element).catch(unlessGone)) === true);
       // At a comma, a field for tags or recipients turns what it holds into a chip.
       const shown = /[,;]/.test(text) ? (await action.newLines()).map(plainLine).join("\n") : "";
       await entry.verify(

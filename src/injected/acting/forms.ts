@@ -51,12 +51,6 @@ export function moveCaretToEnd(field: Element): boolean {
   return true;
 }
 
-/** Terminals take keys through a field that is never seen, and that holds nothing. */
-export function isKeySink(field: Element): boolean {
-  const { width, height } = field.getBoundingClientRect();
-  return width <= 2 || height <= 2 || getComputedStyle(field).opacity === "0";
-}
-
 export function inspectFocus(): { takesText: boolean; isSecret: boolean } {
   const focused = focusedElement();
   return {

@@ -2,8 +2,9 @@ import { count, quote } from "../../protocol/wording.ts";
 import { isEditingHost, roleOf } from "../view/roles.ts";
 import { isReadOnly } from "../view/states.ts";
 import { describe } from "../view/tokens.ts";
-import { contentValue, monacoAround } from "../view/values.ts";
+import { contentValue } from "../view/values.ts";
 import { requireEnabled, requireVisible } from "./aim.ts";
+import { codeEditorOf, isKeySink } from "./code-editors.ts";
 import { closest, contains, focusedElement, isRendered, queryAll } from "./dom.ts";
 import { codeBoxesAround, isSecretField } from "./secrets.ts";
 import { refuse } from "./state.ts";
@@ -32,23 +33,34 @@ export interface Field {
 export function takesText(element: Element): boolean {
   if (element instanceof HTMLInputElement)
     return !BUTTON_TYPES.test(element.type) && !(element.type in BETTER_COMMANDS);
-  return element instanceof HTMLTextAreaElement || isEditingHost(element) || monacoAround(element) !== undefined;
+  return element instanceof HTMLTextAreaElement || isEditingHost(element) || codeEditorOf(element) !== undefined;
 }
 
 /** The field that a target means: itself, its label's control, the editor around it, or the one field inside it. */
 export function fieldOf(target: Element): Element {
   const element = target instanceof HTMLLabelElement ? (target.control ?? target) : target;
   const around = closest(element, takesText);
-  if (around) return around;
-  const inside = queryAll("input, textarea, [contenteditable], .native-edit-context", element).filter(
-    (each) => takesText(each) && isRendered(each) && each.getAttribute("aria-hidden") !== "true",
-  );
+  if (around) return editorInPlaceOf(around) ?? around;
+  const inside = fieldsIn(element);
   if (inside[0] && (inside.length === 1 || codeBoxesAround(inside[0]).length === inside.length)) return inside[0];
   const better = BETTER_COMMANDS[element instanceof HTMLInputElement ? element.type : element.localName];
   return refuse(
     "not_editable",
     `${describe(element)} takes no text. ${better ? `Use \`oriel ${better}\`.` : "`oriel snapshot -i` lists the fields."}`,
   );
+}
+
+function fieldsIn(element: Element): Element[] {
+  return queryAll("input, textarea, [contenteditable], .native-edit-context", element).filter(
+    (each) => takesText(each) && isRendered(each) && each.getAttribute("aria-hidden") !== "true",
+  );
+}
+
+/** An editor hides the textarea that it was made from, which keeps the label, and stands right after it. */
+function editorInPlaceOf(field: Element): Element | undefined {
+  if (field.localName !== "textarea" || isRendered(field) || !field.nextElementSibling) return undefined;
+  const editors = fieldsIn(field.nextElementSibling).filter((each) => isEditingHost(each) || codeEditorOf(each));
+  return editors.length === 1 ? editors[0] : undefined;
 }
 
 /** Checks that a field can take the text, and focuses it. Its content is not touched. */
@@ -58,6 +70,8 @@ export function prepareField(target: Element, text: string, options: { force: bo
   if (!options.force) {
     if (!isRendered(field)) requireVisible(field);
     requireEnabled(field);
+    if (!options.appends && field.localName === "textarea" && !codeEditorOf(field) && isKeySink(field))
+      refuse("not_editable", `${describe(field)} only passes keys on, as in a terminal. Use \`oriel type\`.`, "brief");
     if (isSplitCode) requireRoom(field, text.length, countBoxes(field));
     else requireFit(field, text, options.appends);
   }
@@ -67,7 +81,7 @@ export function prepareField(target: Element, text: string, options: { force: bo
   if (isReadOnly(field)) refuse("not_editable", `${describe(field)} is read-only. If it opens a picker, click it.`);
   requireFocus(field);
 
-  const isNative = (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) && !monacoAround(field);
+  const isNative = (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) && !codeEditorOf(field);
   const isSet = field instanceof HTMLInputElement && field.type in FORMATS;
   const entry = isSplitCode ? "boxes" : isSet ? "set" : isNative ? "plain" : "editor";
   if (entry === "plain" && !options.appends) selectContent(field);
@@ -180,7 +194,8 @@ export function offerPaste(field: Element, text: string): boolean {
 export function offerCopy(field: Element): string | undefined {
   const clipboardData = new DataTransfer();
   field.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true, composed: true }));
-  return clipboardData.getData("text/plain") || undefined;
+  // An older editor puts it in its hidden input instead, for the browser to copy from there.
+  return clipboardData.getData("text/plain") || (field as Partial<HTMLTextAreaElement>).value || undefined;
 }
 
 /** A secret that the page itself displays, such as a demo's password, need not be hidden in replies. */

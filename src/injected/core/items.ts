@@ -10,12 +10,7 @@ const SELF_CONTAINED = 'article, fieldset, form, section, nav, header, footer, a
 
 /** For each twin, the largest part of the page that is about it alone. */
 export function itemsOf(twins: Element[]): Element[] {
-  const twinsUnder = new Map<Element, number>();
-  for (const twin of twins) {
-    for (let each: Element | undefined = twin; each; each = parentOf(each)) {
-      twinsUnder.set(each, (twinsUnder.get(each) ?? 0) + 1);
-    }
-  }
+  const twinsUnder = countUnder(twins);
   const isOwn = (part: Element | undefined): part is Element =>
     part !== undefined && part !== document.body && twinsUnder.get(part) === 1;
 
@@ -27,6 +22,16 @@ export function itemsOf(twins: Element[]): Element[] {
     for (let outer = parentOf(item); isOwn(outer) && !isWholeItem(item); outer = parentOf(item)) item = outer;
     return item;
   });
+}
+
+/** For each of these elements and each of their ancestors, how many of them it is or holds. */
+export function countUnder(elements: Element[]): Map<Element, number> {
+  const counts = new Map<Element, number>();
+  for (const element of elements) {
+    for (let each: Element | undefined = element; each; each = parentOf(each))
+      counts.set(each, (counts.get(each) ?? 0) + 1);
+  }
+  return counts;
 }
 
 function isWholeItem(part: Element): boolean {

@@ -1,3 +1,4 @@
+import { codeEditorOf } from "./code-editors.ts";
 import { boxesOf, isRendered } from "./dom.ts";
 import { memoize } from "./memo.ts";
 
@@ -19,9 +20,11 @@ export function isOperatedByLabel(element: Element): element is HTMLInputElement
   return element instanceof HTMLInputElement && ["checkbox", "radio", "file"].includes(element.type);
 }
 
-/** The element, then the labels that stand in for it. A click on any of them reaches it. */
+/** The element, then the labels or the editor that stand in for it. A click on any of them reaches it. */
 export function facesOf(element: Element): Element[] {
-  return isOperatedByLabel(element) ? [element, ...labelsOf(element)] : [element];
+  if (isOperatedByLabel(element)) return [element, ...labelsOf(element)];
+  const editor = codeEditorOf(element);
+  return editor ? [element, editor.root] : [element];
 }
 
 export function isVisible(element: Element): boolean {

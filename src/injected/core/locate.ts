@@ -4,7 +4,7 @@ import { contentOf } from "../view/content.ts";
 import { accessibleName, nameOf } from "../view/names.ts";
 import { isControl, isFormField, OPAQUE_TAGS, roleOf } from "../view/roles.ts";
 import { closest, forEachChild, isRendered, parentOf, queryAll, rootsUnder } from "./dom.ts";
-import { itemsOf, textsIn } from "./items.ts";
+import { countUnder, itemsOf, textsIn } from "./items.ts";
 import { isReachable, labelsOf } from "./labels.ts";
 import { refuse } from "./state.ts";
 
@@ -61,27 +61,43 @@ function bestMatches(
   return ranked.filter(({ rank }) => rank === best).map(({ element }) => element);
 }
 
-const FIELDS = "input:not([type=hidden]), textarea, select";
-
-/** Many forms put words beside a field without tying them to it. Those count when no true label matches. */
-function byLabel(wanted: string, exact?: boolean): Element[] {
-  const labellable = queryAll(`${FIELDS}, button, meter, output, progress, [aria-label], [aria-labelledby]`);
-  const labelled = bestMatches(labellable, labelTexts, wanted, exact);
-  if (labelled.length > 0) return labelled;
-  const unlabelled = labellable.filter((each) => isFormField(each) && labelTexts(each).length === 0);
-  return bestMatches(unlabelled, (field) => [captionOf(field), nameOf(field, "textbox")], wanted, exact);
-}
-
+const FIELDS = 'input:not([type="hidden"]), textarea, select, [role="combobox"]:not(:has(input:not([type="hidden"])))';
 const LONGEST_CAPTION = 80;
 
-/** The first words around a field, in the nearest part of the page that has some and holds no other field. */
-function captionOf(field: Element): string {
-  for (let part = parentOf(field); part?.querySelectorAll(FIELDS).length === 1; part = parentOf(part)) {
-    if (contentOf(part).ownText === "") continue;
-    const [caption = ""] = textsIn(part, (each) => isControl(each) || !isRendered(each));
-    return caption.length <= LONGEST_CAPTION ? caption : "";
-  }
-  return "";
+/** Many forms put words beside a field without tying them to it. Those count too, unless a true label matches as well. */
+function byLabel(wanted: string, exact?: boolean): Element[] {
+  const labellable = queryAll(`${FIELDS}, button, meter, output, progress, [aria-label], [aria-labelledby]`);
+  const whole = bestMatches(labellable, labelTexts, wanted, true);
+  if (whole.some(isReachable)) return whole;
+  const captions = captionsOf(labellable.filter((each) => each.matches(FIELDS) && isRendered(each)));
+  const textsOf = (each: Element): string[] => captions.get(each) ?? labelTexts(each);
+  const matches = bestMatches(labellable, textsOf, wanted, exact);
+  const labelled = matches.filter((each) => !captions.has(each));
+  return labelled.some(isReachable) ? labelled : matches;
+}
+
+/** For each field with no label: its name in the view, and the first words of the nearest part that is about it alone. */
+function captionsOf(fields: Element[]): Map<Element, string[]> {
+  const fieldsUnder = countUnder(fields);
+  const captionOf = (field: Element): string => {
+    const part = closest(parentOf(field), (each) => fieldsUnder.get(each) !== 1 || hasCaption(each, field));
+    const [first = ""] = part && fieldsUnder.get(part) === 1 ? textsIn(part, isNoCaption) : [];
+    return first.length <= LONGEST_CAPTION ? first : "";
+  };
+  const unlabelled = fields.filter((field) => labelTexts(field).length === 0);
+  return new Map(unlabelled.map((field) => [field, [captionOf(field), nameOf(field, "textbox")]]));
+}
+
+function isNoCaption(part: Element): boolean {
+  return isControl(part) || !isRendered(part);
+}
+
+/** Words that come after a field are its value or a hint. */
+function hasCaption(part: Element, field: Element): boolean {
+  const before = new Range();
+  before.setStart(part, 0);
+  before.setEndBefore(field);
+  return before.toString().trim() !== "";
 }
 
 function labelTexts(element: Element): string[] {

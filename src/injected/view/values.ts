@@ -1,4 +1,4 @@
-import { closest } from "../core/dom.ts";
+import { codeEditorOf } from "../core/code-editors.ts";
 import { contentOf } from "./content.ts";
 import { isEditingHost } from "./roles.ts";
 
@@ -6,8 +6,8 @@ const VALUELESS_INPUTS = new Set(["checkbox", "radio", "button", "submit", "rese
 
 /** What a field holds, unmasked. Nothing for an element that has no value. */
 export function contentValue(element: Element, role: string | undefined): string | undefined {
-  const editorText = monacoText(element);
-  if (editorText !== undefined) return editorText;
+  const editor = codeEditorOf(element);
+  if (editor) return plainSpaces(editor.text());
   if (element instanceof HTMLInputElement) {
     if (element.type === "file") return [...(element.files ?? [])].map(({ name }) => name).join(", ");
     return VALUELESS_INPUTS.has(element.type) ? undefined : element.value;
@@ -48,19 +48,6 @@ function editableText(element: Element): string {
   read(element, true);
   endLine();
   return plainSpaces(lines.join("\n"));
-}
-
-export function monacoAround(element: Element): Element | undefined {
-  if (!element.matches(".inputarea, .native-edit-context")) return undefined;
-  return closest(element, (ancestor) => ancestor.classList.contains("monaco-editor"));
-}
-
-/** Monaco's input holds only a scrap of the text, and its lines are in no order in the DOM. */
-function monacoText(element: Element): string | undefined {
-  const lines = monacoAround(element)?.querySelectorAll<HTMLElement>(".view-lines > .view-line");
-  if (!lines) return undefined;
-  const ordered = [...lines].sort((a, b) => a.offsetTop - b.offsetTop);
-  return plainSpaces(ordered.map(({ textContent }) => textContent).join("\n"));
 }
 
 function plainSpaces(text: string): string {

@@ -1,3 +1,4 @@
+import { codeEditorOf } from "../core/code-editors.ts";
 import { isElement, isInViewport, isText, parentOf, shadowOf } from "../core/dom.ts";
 import { isOperatedByLabel, isReachable, isVisible, labelsOf } from "../core/labels.ts";
 import { noticeHost } from "../core/shadow-probe.ts";
@@ -50,6 +51,8 @@ const TELLING_ATTRIBUTES = "[role], [aria-hidden], [contenteditable], [tabindex]
 export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[] } {
   const shadowRoots: ShadowRoot[] = [];
   const styleOf = getComputedStyle;
+  /** The lines of a code editor, which its input has just told as its value. */
+  let paint: Element | null | undefined;
   // One query finds the few elements whose attributes need reading.
   const marked = new Set<Element>([root]);
   const markWithin = (scope: ParentNode): void => {
@@ -87,6 +90,7 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
   };
 
   const visit = (element: Element, parent: Inherited): void => {
+    if (element === paint) return;
     const tag = element.localName;
     const isMarked = marked.has(element);
     if (isMarked && element.getAttribute("aria-hidden") === "true" && element !== root) return;
@@ -130,6 +134,7 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
     if (hasEdges) writer.enter(element, structure, flow);
     const wraps = control === undefined ? !OPAQUE_TAGS.has(tag) : wrapsContent(element, control);
     if (control) writer.token(tokenFor(element, control, wraps), element);
+    if (control === "textbox") paint = codeEditorOf(element)?.paint ?? paint;
 
     if (tag === "iframe" || tag === "frame") {
       if (!own.isHidden && isVisible(element)) writer.frame(element);
