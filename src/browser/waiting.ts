@@ -1,5 +1,5 @@
 import { OrielError } from "../protocol/errors.ts";
-import { matchesGlob } from "../protocol/glob.ts";
+import { matchesGlob, matchesPathname } from "../protocol/glob.ts";
 import { clip, count, oneLine, quote } from "../protocol/wording.ts";
 import { nearestLine, plainLine } from "../view/search.ts";
 import { shortAddress } from "./address.ts";
@@ -72,10 +72,17 @@ export function waitForText(page: Page, text: string, isWanted: boolean): Promis
   });
 }
 
-export async function waitForUrl(page: Page, glob: string, matches = matchesGlob): Promise<void> {
+/** Chrome's own error page has the address too, and does not count. Nor, for a whole path, does a server's error. */
+export async function waitForUrl(page: Page, pattern: string, isPathname: boolean): Promise<void> {
   const { tab } = page;
-  page.deadline.explain(() => timedOut(page, `the address ${clip(glob, 200)}`, shortAddress(tab.url)));
-  await page.until(() => matches(glob, tab.url) && tab.loading.isParsed);
+  const matches = isPathname ? matchesPathname : matchesGlob;
+  const fault = (): string | undefined => {
+    const { failure, status = 0 } = tab.loading;
+    return failure ?? (isPathname && status >= 500 ? `status ${status}` : undefined);
+  };
+  const lastSeen = (): string => shortAddress(tab.url) + (fault() ? `, which failed with ${fault()}` : "");
+  page.deadline.explain(() => timedOut(page, `the address ${clip(pattern, 200)}`, lastSeen()));
+  await page.until(() => matches(pattern, tab.url) && tab.loading.isParsed && !fault());
 }
 
 export async function waitForLoad(page: Page, state: (typeof LOAD_STATES)[number]): Promise<void> {

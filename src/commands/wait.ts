@@ -5,7 +5,6 @@ import * as waiting from "../browser/waiting.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, positional, toggle } from "../dispatch/fields.ts";
 import { OrielError } from "../protocol/errors.ts";
-import { matchesGlob, matchesPathname } from "../protocol/glob.ts";
 import type { Params } from "../protocol/messages.ts";
 import { clip, quote } from "../protocol/wording.ts";
 import { describeElement } from "../view/refs.ts";
@@ -24,7 +23,7 @@ const input = z.object({
     hint: "GLOB",
     short: "u",
   }),
-  pathname: flag(z.string().startsWith("/").optional(), "The address's whole path, with :id for a part that varies", {
+  pathname: flag(z.string().startsWith("/").optional(), "A whole path, with :id for an id, that gave no server error", {
     hint: "PATH",
   }),
   load: flag(z.enum(waiting.LOAD_STATES).optional(), "A stage of loading", { short: "l" }),
@@ -65,7 +64,7 @@ async function waitFor(
   }
   const address = url ?? pathname;
   if (address !== undefined) {
-    await waiting.waitForUrl(page, address, pathname ? matchesPathname : matchesGlob);
+    await waiting.waitForUrl(page, address, url === undefined);
     return done(`at ${clip(page.tab.url, 300)}`, { url: page.tab.url });
   }
   if (load !== undefined) return waiting.waitForLoad(page, load).then(() => done(`reached ${load}`));

@@ -24,10 +24,7 @@ export interface RunOptions {
 export async function runWorkflows(options: RunOptions, cli: LocalContext): Promise<Report> {
   const { reporter, workers } = options;
   const { json, quiet } = cli.globals;
-  if (json && reporter === "junit")
-    throw new OrielError("usage", "--json and --reporter junit both need stdout. Give one.");
-  if (cli.given.session !== undefined && workers > 1)
-    throw new OrielError("usage", "workers cannot share one --session. Leave it out, and each run gets its own.");
+  refuseConflicts(options, cli);
 
   const output = new Output();
   const jobs: Job[] = [];
@@ -53,6 +50,22 @@ export async function runWorkflows(options: RunOptions, cli: LocalContext): Prom
     process.exit = exit;
     await output.end();
   }
+}
+
+function refuseConflicts({ reporter, workers }: RunOptions, { globals, given }: LocalContext): void {
+  if (globals.json && reporter === "junit")
+    throw new OrielError("usage", "--json and --reporter junit both need stdout. Give one.");
+  const shared = given.session !== undefined ? "session" : globals.profile && "profile";
+  if (shared && workers > 1)
+    throw new OrielError(
+      "usage",
+      `workers cannot share one --${shared}. Leave it out, or give each a login with --state.`,
+    );
+  if (given.restore === true && given.session === undefined)
+    throw new OrielError(
+      "usage",
+      "each run's session has a new name, so there is nothing to restore. Give --restore=NAME.",
+    );
 }
 
 /** Loads every file and checks every row, so that a mistake costs no browser and no half-done batch. */

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { closedPort } from "../support/mirrors.ts";
 import { BINARY, eventually, useOriel } from "../support/oriel.ts";
 
 /** Writes a workflow whose body starts on line 2, and returns its path. */
@@ -23,6 +24,8 @@ describe("before the browser is touched", () => {
       [["broken"], "bad_workflow", "broken.ts:2:"],
       [["logn"], "bad_workflow", "Did you mean login?"],
       [["login"], "usage", "needs the parameter email"],
+      [["login", "--workers", "2", "--profile", "p"], "usage", "cannot share one --profile"],
+      [["login", "--restore"], "usage", "--restore=NAME"],
       [["login", "--param", "email="], "usage", "needs the parameter email"],
       [["login", "--param", "emial=a"], "usage", "Did you mean email?"],
       [["login", "--param", "email=a", "--param", "tries=x"], "usage", "takes a number"],
@@ -116,7 +119,11 @@ describe("running", () => {
   });
 
   test("a slip in a workflow does not pass for a success", async () => {
+    const follow = (url) =>
+      `await page().eval("location = '${url}'"); await page().wait({ pathname: "/done", timeout: 1500 })`;
     const slips = {
+      ERR_CONNECTION_REFUSED: follow(`${closedPort()}/done`),
+      "status 500": follow(server.route("/done", () => new Response("broken", { status: 500 }))),
       "cannot call process.exit": "process.exit(0)",
       "Pick from: visible": 'assert(await page().is("visible", "p"))',
       "text is undefined": 'await page().expect("h1", { text: params.total })',
