@@ -88,7 +88,7 @@ const evalCommand = defineCommand({
   name: "eval",
   summary: "Run JavaScript in the page, and print its value",
   details:
-    "It runs in the page's own world, as in the console. Promises are awaited, and `await` and `return` work at the top level. Secrets are not masked.",
+    "It runs in the page's own world, as in the console. Promises are awaited, and `await` and `return` work at the top level. Of secrets, only those that a person typed are masked.",
   examples: ["eval document.title", "eval 'await (await fetch(\"/api\")).json()'", "eval --stdin"],
   input: z.object({
     js: positional(z.string().optional(), "The script", { text: true }),

@@ -34,7 +34,7 @@ export class Attendant {
     private readonly window: TabWindow,
   ) {
     this.input = new Input(tab);
-    this.secret = new TypedSecret(tab.session.secrets);
+    this.secret = new TypedSecret(tab.session);
     if (!window.isNoteOnly) {
       this.screen = new Screen(tab);
       this.standIns = new StandIns(tab, window);

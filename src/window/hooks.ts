@@ -1,23 +1,26 @@
 import type { Feature } from "../browser/feature.ts";
 import type { Tab } from "../browser/tab.ts";
+import { mapStrings } from "../dispatch/budget.ts";
 import type { Call, Stage } from "../dispatch/pipeline.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
 import { isHeld, windows } from "./holding.ts";
+import { personsSecrets } from "./typed-secrets.ts";
 
 /** Commands that count as acting, yet do not compete with a person for the page. */
 const ALLOWED_WHILE_HELD = ["handoff", "ask", "eval", "frame"];
 
 /** Keeps the agent's hands off a tab that a person holds, and what the person typed out of its replies. */
 export const yieldToPerson: Stage = async (call, next) => {
-  if (windows.size === 0) return next();
-  const tab = tabActedOn(call);
-  if (tab && isHeld(tab)) throw refusal(call.command.name, tab);
-  try {
-    return await next();
-  } finally {
+  const { command, session, globals } = call;
+  const tab = windows.size > 0 && tabActedOn(call);
+  if (tab && isHeld(tab)) throw refusal(command.name, tab);
+  const data = await next().finally(() => {
     for (const window of windows.values()) window.keepSecrets();
-  }
+  });
+  // The pipeline leaves a script's value whole, yet one that dumps a form should not print a person's password.
+  const secrets = command.name === "eval" && !globals.reveal && session && personsSecrets(session);
+  return secrets && !secrets.isEmpty ? mapStrings(data, (text) => secrets.mask(text)) : data;
 };
 
 function tabActedOn({ command, input, globals, session, tab }: Call): Tab | undefined {

@@ -4,29 +4,42 @@ import { ignore } from "../protocol/errors.ts";
 import type { PersonInput } from "./messages.ts";
 import { person, withPage } from "./person-script.ts";
 
-/** Past this many unanswered events the page is busy, and movement is dropped so that it does not pile up. */
-const MOST_UNANSWERED = 30;
+/** Past this many unanswered movements the page is behind, and those that follow are merged into one. */
+const MOST_UNANSWERED = 6;
 const NUMPAD = 3;
 
 /** Sends a person's input to a tab, in the order it came. */
 export class Input {
   private turn: Promise<unknown> = Promise.resolve();
   private unanswered = 0;
+  private waiting?: { input: PersonInput; pixelRatio: number };
 
   constructor(private readonly tab: Tab) {}
 
   send(input: PersonInput, pixelRatio: number): void {
-    const isMovement = input.type === "mouseMoved" || input.type === "mouseWheel";
-    if (isMovement && this.unanswered > MOST_UNANSWERED) return;
-    this.unanswered++;
+    const last = this.waiting?.input;
+    if (last?.type !== input.type) this.flush();
+    this.waiting = { input: last ? merge(last, input) : input, pixelRatio };
+    if (!isMovement(input) || this.unanswered < MOST_UNANSWERED) this.flush();
+  }
+
+  private flush(): void {
+    if (!this.waiting) return;
+    const { input, pixelRatio } = this.waiting;
+    this.waiting = undefined;
     this.tab.lastView = undefined;
+    if (isMovement(input)) this.unanswered++;
     this.turn = this.turn.then(() => {
-      const sent = this.dispatch(input, pixelRatio)
-        .catch(ignore)
-        .finally(() => this.unanswered--);
+      const sent = this.dispatch(input, pixelRatio).catch(ignore);
+      if (isMovement(input)) void sent.then(() => this.onAnswered());
       // Chrome keeps the order of single events. A paste takes several calls.
       return input.type === "paste" ? sent : undefined;
     });
+  }
+
+  private onAnswered(): void {
+    this.unanswered--;
+    this.flush();
   }
 
   private dispatch(input: PersonInput, pixelRatio: number): Promise<unknown> {
@@ -47,4 +60,14 @@ export class Input {
       if (!(await page.callIn(frame, person, "paste", text))) await keyboard.insert(text);
     });
   }
+}
+
+function isMovement({ type }: PersonInput): boolean {
+  return type === "mouseMoved" || type === "mouseWheel";
+}
+
+/** Turns of the wheel add up. Of anything else, the later stands. */
+function merge(first: PersonInput, second: PersonInput): PersonInput {
+  if (first.type !== "mouseWheel" || second.type !== "mouseWheel") return second;
+  return { ...second, deltaX: first.deltaX + second.deltaX, deltaY: first.deltaY + second.deltaY };
 }

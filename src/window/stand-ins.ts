@@ -139,7 +139,7 @@ export class StandIns {
     const text = loginFor(settingsOf(tab.session), origin) ? "That was refused. Try again." : "Sign in to this site.";
     const login = await this.ask({ kind: "login", source: origin, text }, this.document.signal);
     if (!login || typeof login === "string" || Array.isArray(login)) return;
-    tab.session.secrets.add(login.password);
+    this.window.attendantOf(tab)?.secret.update(login.password, true);
     await setLogin(tab.session, origin, login);
     await tab.cdp.send("Page.reload");
   }

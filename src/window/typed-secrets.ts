@@ -1,5 +1,10 @@
 import type { Protocol } from "puppeteer-core";
+import { stateFor } from "../browser/feature.ts";
 import { Secrets } from "../browser/secrets.ts";
+import type { Session } from "../browser/session.ts";
+
+/** Those of a session's secrets that a person typed, and that the agent therefore does not know. */
+export const personsSecrets = stateFor((_: Session) => new Secrets());
 
 /**
  * What a person is typing into a secret field. Keeping every prefix would mask ordinary words, so a value becomes
@@ -8,7 +13,7 @@ import { Secrets } from "../browser/secrets.ts";
 export class TypedSecret {
   private value = "";
 
-  constructor(private readonly secrets: Secrets) {}
+  constructor(private readonly session: Session) {}
 
   update(value: string, isFinished: boolean): void {
     this.value = value;
@@ -16,7 +21,7 @@ export class TypedSecret {
   }
 
   keep(): void {
-    this.secrets.addTyped(this.value);
+    for (const secrets of [this.session.secrets, personsSecrets(this.session)]) secrets.addTyped(this.value);
     this.value = "";
   }
 

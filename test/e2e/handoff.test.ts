@@ -42,6 +42,8 @@ describe("handoff", () => {
     expect(reply).toContain("POST /login 200");
     expect(reply).toContain("Welcome ada, whose password is ••••");
     expect(reply + (await oriel("snapshot"))).not.toContain("horse");
+    expect(await oriel.read("[user.value, word.value]")).toEqual(["ada", "••••"]);
+    expect(await oriel.read("word.value", "--reveal")).toBe("correct horse&9");
     expect(oriel.server.hits("/login")[0].body).toBe("word=correct+horse%269");
     expect(await oriel.read("[born, innerWidth, innerHeight, devicePixelRatio]")).toEqual([born, 1280, 720, 1]);
     await oriel("fill", "#user", "mine again");

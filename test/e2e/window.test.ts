@@ -53,6 +53,17 @@ describe("it feels like a browser", () => {
     expect(await oriel.read("[innerWidth, innerHeight, devicePixelRatio, scrollY]")).toEqual([1280, 720, 1, 600]);
   });
 
+  test("a page that is behind loses none of a scroll, nor the end of a move", async () => {
+    await oriel.open(`<body style="height:5000px" onmousemove="at = event.x"><script>var at</script>`);
+    const { viewer } = await show();
+    await viewer.$eval("canvas", (canvas) => {
+      const at = { clientY: 200, bubbles: true };
+      for (let x = 1; x <= 200; x++) canvas.dispatchEvent(new WheelEvent("wheel", { ...at, clientX: 9, deltaY: 10 }));
+      for (let x = 1; x <= 200; x++) canvas.dispatchEvent(new MouseEvent("mousemove", { ...at, clientX: x }));
+    });
+    await until("[scrollY, at]", [2000, 200]);
+  });
+
   test("keys, an input method, copy and paste", async () => {
     await oriel.open(
       `<textarea id=box></textarea><script>composed = []; addEventListener("compositionupdate", (e) => composed.push(e.data))</script>`,

@@ -1,3 +1,4 @@
+import puppeteer from "puppeteer-core";
 import type { Bench } from "../bench.ts";
 import { pythonDocsPage, shopPage } from "../pages.ts";
 
@@ -42,8 +43,17 @@ export default async function window(bench: Bench): Promise<void> {
   const lamp = `<div id=lamp style="position:fixed;top:0;left:0;width:40px;height:40px;background:#000;z-index:9"></div>
     <script>let on; onkeydown = () => lamp.style.background = (on = !on) ? "#fff" : "#000"</script>`;
   await oriel("open", server.page(shopPage() + lamp));
-  // Not the size of the agent's viewport, so that each `show` lays the page out anew.
-  const viewer = await (await bench.playwright()).newPage({ viewport: { width: 1300, height: 776 } });
+  await using browser = await puppeteer.launch({
+    executablePath: bench.chrome,
+    headless: /headless.shell/.test(bench.chrome) ? "shell" : true,
+    pipe: true,
+    args: process.getuid?.() === 0 ? ["--no-sandbox"] : [],
+    // A driver that watches the network is sent a copy of every frame, which no real viewer pays for.
+    networkEnabled: false,
+    // Not the size of the agent's viewport, so that each `show` lays the page out anew.
+    defaultViewport: { width: 1300, height: 776 },
+  });
+  const viewer = await browser.newPage();
   await viewer.goto((await json("show", "--print-url")).url);
   await viewer.waitForSelector("#done");
 
