@@ -8,6 +8,8 @@ import type { Size } from "./messages.ts";
 const JPEG_QUALITY = 90;
 /** After this many frames with none drawn, Chrome is spared the work of encoding more. */
 const MOST_UNDRAWN = 15;
+/** A frame that seems later than this means that the clock was set back. */
+const MOST_SECONDS_LATE = 1;
 
 /** A tab's pixels, at the size of a viewer. */
 export class Screen {
@@ -15,6 +17,7 @@ export class Screen {
   private link?: Link;
   private undrawn = 0;
   private isCasting = false;
+  private newestAt = 0;
 
   constructor(private readonly tab: Tab) {
     this.loan = lendViewport(tab);
@@ -59,8 +62,12 @@ export class Screen {
   }
 
   // Chrome skips frames while it waits for an answer, perhaps the last one. So it never waits: the link drops them.
-  private readonly onFrame = ({ data, sessionId }: Protocol.Page.ScreencastFrameEvent): void => {
+  private readonly onFrame = ({ data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void => {
     this.tab.cdp.send("Page.screencastFrameAck", { sessionId }).catch(ignore);
+    const { timestamp = this.newestAt } = metadata;
+    // Chrome encodes frames side by side, so one may come after its successor, and would then stay on the screen.
+    if (timestamp < this.newestAt && timestamp > this.newestAt - MOST_SECONDS_LATE) return;
+    this.newestAt = timestamp;
     this.link?.offerFrame(data);
     if (++this.undrawn > MOST_UNDRAWN) this.cast(false);
   };

@@ -77,6 +77,9 @@ describe("handoff", () => {
     await person.viewer.keyboard.type("hidden-away", { delay: 30 });
     await person.click("button");
     await eventually(() => oriel.server.hits("/rate").some(({ body }) => body === '{"x":"7319","y":"hidden-away"}'));
+    await eventually(
+      async () => (await oriel("network", "requests")).split("/rate").length > oriel.server.hits("/rate").length,
+    );
     await oriel("network", "har", "stop", "typed.har");
     const { entries } = (await Bun.file(`${oriel.cwd}/typed.har`).json()).log;
     const bodies = entries.map(({ request }) => request.postData?.text).filter(Boolean);
