@@ -1,7 +1,7 @@
 // Runs in each document of a tab while a person holds it, and tells the daemon what a screencast cannot.
 
 import { chordOf, isPlainKey } from "../window/chord.ts";
-import { focusedElement } from "./core/dom.ts";
+import { focusedElement, queryAll } from "./core/dom.ts";
 import { offerPaste } from "./core/fields.ts";
 import { codeBoxesAround, isSecretField } from "./core/secrets.ts";
 import { watchControls } from "./person/controls.ts";
@@ -53,6 +53,12 @@ export function paste(text: string): boolean {
   return offerPaste(focused, text);
 }
 
+/** For fields that were out of sight while the person typed in them. */
+export function tellSecrets(): void {
+  for (const field of queryAll("input").filter(isSecretField))
+    tell({ type: "secret", value: (field as HTMLInputElement).value, isFinished: true });
+}
+
 export function seek(text: string, isBackwards: boolean): boolean {
   const searchable = window as unknown as { find(...args: [string, boolean, boolean, boolean]): boolean };
   const [matchesCase, wraps] = [text !== text.toLowerCase(), true];
@@ -84,12 +90,17 @@ function watchSecrets({ early }: Ears): void {
     unseen.add(host);
     tell({ type: "unseen" });
   });
+  let last: { field: Element; value: string } | undefined;
   for (const type of ["input", "change"] as const) {
     early(type, (event) => {
       const field = subjectOf(event);
       if (!(field instanceof HTMLInputElement && isSecretField(field))) return;
       const boxes = codeBoxesAround(field);
       const value = boxes.length > 0 ? boxes.map((box) => box.value).join("") : field.value;
+      const [first = field] = boxes;
+      // A change event does not leave a shadow root, so typing in the next field finishes the last.
+      if (last && last.field !== first) tell({ type: "secret", value: last.value, isFinished: true });
+      last = { field: first, value };
       tell({ type: "secret", value, isFinished: type === "change" });
     });
   }

@@ -26,6 +26,7 @@ export class Attendant {
   readonly screen?: Screen;
   title = "";
   private scroll: ToViewer = { type: "scroll", start: 0, size: 1 };
+  private searching: Promise<unknown> = Promise.resolve();
   private readonly standIns?: StandIns;
   private readonly undo: (() => unknown)[] = [];
 
@@ -61,14 +62,27 @@ export class Attendant {
     this.tab.frames.main.world?.invoke(person, "scrollToShare", [share]).catch(ignore);
   }
 
+  /** Resolves once all that the person has typed so far is known. */
+  caughtUp(): Promise<unknown> {
+    return within(RELEASE_MS, this.searching);
+  }
+
   async release(): Promise<void> {
     const { frames } = this.tab;
     const left = frames.main.withDescendants().map(({ world }) => world?.run(`() => ${person.global}.leave()`));
     const undone = [...this.undo.map((step) => step()), this.standIns?.release(), this.screen?.release()];
-    await within(RELEASE_MS, Promise.allSettled([...left, ...undone]));
+    await within(RELEASE_MS, Promise.allSettled([...left, ...undone, this.searching]));
     frames.messageWatchers.delete(this.onMessage);
     this.secret.keep();
     this.tab.lastView = undefined;
+  }
+
+  private findUnseenSecrets(frame: Frame): Promise<void> {
+    return withPage(this.tab, async (page) => {
+      // Reading the page is what finds its closed shadow roots.
+      await readView(page, {}, frame);
+      await page.callIn(frame, person, "tellSecrets");
+    });
   }
 
   private addScript(cdp: CDPSession, source: string, worldName?: string): void {
@@ -102,8 +116,7 @@ export class Attendant {
         this.tellScroll();
         break;
       case "unseen":
-        // Reading the page is what finds its closed shadow roots.
-        withPage(this.tab, (page) => readView(page, {}, frame)).catch(ignore);
+        this.searching = Promise.allSettled([this.searching, this.findUnseenSecrets(frame)]);
         break;
       case "key":
         window.pressFreeKey(message.chord);

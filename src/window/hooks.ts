@@ -15,6 +15,7 @@ export const yieldToPerson: Stage = async (call, next) => {
   const { command, session, globals } = call;
   const tab = windows.size > 0 && tabActedOn(call);
   if (tab && isHeld(tab)) throw refusal(command.name, tab);
+  for (const [shown, window] of windows) await window.attendantOf(shown)?.caughtUp();
   const data = await next().finally(() => {
     for (const window of windows.values()) window.keepSecrets();
   });

@@ -74,7 +74,7 @@ describe("handoff", () => {
       await person.viewer.keyboard.type(text);
       await person.viewer.keyboard.press("Tab");
     }
-    await person.viewer.keyboard.type("hidden-away", { delay: 30 });
+    await person.viewer.keyboard.type("hidden-away");
     await person.click("button");
     await eventually(() => oriel.server.hits("/rate").some(({ body }) => body === '{"x":"7319","y":"hidden-away"}'));
     await eventually(
@@ -85,6 +85,18 @@ describe("handoff", () => {
     const bodies = entries.map(({ request }) => request.postData?.text).filter(Boolean);
     expect(bodies).toContain('{"x":"••••","y":"••••"}');
     expect(bodies.join()).not.toMatch(/zeb|7319|hidden/);
+  });
+
+  test("two secret fields in a shadow root are both masked", async () => {
+    await oriel.open(`<p id=host><template shadowrootmode=open><input type=password><input type=password></template></p>
+      <script>values = () => [...host.shadowRoot.children].map(({ value }) => value)</script>`);
+    const person = await show();
+    await person.click("#host", 0.05);
+    await person.viewer.keyboard.type("first-word");
+    await person.viewer.keyboard.press("Tab");
+    await person.viewer.keyboard.type("second-word");
+    await until("values().map(({ length }) => length)", [10, 11]);
+    expect(await oriel.read("values()")).toEqual(["••••", "••••"]);
   });
 
   test("a popup that the agent opened is where the person starts", async () => {
