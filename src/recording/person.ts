@@ -7,6 +7,7 @@ import { WORLD_NAME } from "../browser/world.ts";
 import type { Gesture } from "../injected/record.ts";
 import { ignore } from "../protocol/errors.ts";
 import { writeLocator } from "../view/target.ts";
+import { isHeld } from "../window/holding.ts";
 import { type Entry, Secret } from "./entry.ts";
 import { detailsOf, framesToEnter } from "./naming.ts";
 import { MOST_ENTRIES, type Recording } from "./recording.ts";
@@ -35,7 +36,8 @@ function watchTab(recording: Recording, tab: Tab): void {
   const { cdp, frames } = tab;
   const isPerson = (): boolean =>
     tab.id !== "" &&
-    recording.driven(tab).count + recording.driven(tab.session).count === 0 &&
+    // No command sends input to a tab that a person holds, though one may be running.
+    (isHeld(tab) || recording.driven(tab).count + recording.driven(tab.session).count === 0) &&
     recording.entries.length < MOST_ENTRIES;
   const onMessage = (message: PageMessage, frame: Frame): void => {
     if (message.type === "gesture" && isPerson()) addGesture(recording, frame, message as PageMessage & Gesture);
