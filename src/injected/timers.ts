@@ -5,12 +5,16 @@ import { yieldToPage } from "./core/tasks.ts";
 const LONGEST_TIMER_MS = 500;
 /** A callback that has rescheduled itself this often is a clock or a poll, and will not end. */
 const MOST_REPEATS = 3;
+/** Unless it is writing styles from frame to frame: a script's fade or slide gets this long. */
+const LONGEST_ANIMATION_MS = 700;
 
 interface Scheduled {
   /** The source of each callback that led to this one, and its own. */
   lineage: string[];
   /** It descends from an event. Others may follow a response, or come from a timer that was already there. */
   isCaused: boolean;
+  /** When it, or the run of frames that it is part of, was first scheduled. */
+  since: number;
 }
 
 export interface Tracker {
@@ -25,14 +29,35 @@ export function track(): Tracker {
   let running: Scheduled | undefined;
   let onFired: (() => void) | undefined;
   let isStopped = false;
+  let hasRestyled = false;
+  const styleObserver = new MutationObserver(() => {
+    hasRestyled = true;
+  });
+
+  /** Whether a loop of frames has written a style since this was last asked. */
+  const isAnimating = ({ isCaused, since }: Scheduled): boolean => {
+    const answer = hasRestyled && isCaused && performance.now() - since < LONGEST_ANIMATION_MS;
+    hasRestyled = false;
+    return answer;
+  };
 
   const watch = <Id>(kind: string, callback: unknown, schedule: (callback: unknown) => Id): Id => {
     if (isStopped || typeof callback !== "function") return schedule(callback);
     const source = Function.prototype.toString.call(callback);
-    const ancestors = running?.lineage ?? [];
-    if (ancestors.filter((each) => each === source).length >= MOST_REPEATS) return schedule(callback);
+    let ancestors = running?.lineage ?? [];
+    const repeats = ancestors.filter((each) => each === source).length;
+    if (kind === "frame" && repeats === 1 && running?.isCaused)
+      styleObserver.observe(document, { subtree: true, attributeFilter: ["style"] });
+    if (repeats >= MOST_REPEATS) {
+      if (kind !== "frame" || !running || !isAnimating(running)) return schedule(callback);
+      ancestors = [];
+    }
 
-    const scheduled = { lineage: [...ancestors, source], isCaused: running?.isCaused ?? window.event !== undefined };
+    const scheduled = {
+      lineage: [...ancestors, source],
+      isCaused: running?.isCaused ?? window.event !== undefined,
+      since: (kind === "frame" ? running?.since : undefined) ?? performance.now(),
+    };
     const id = schedule(function (this: unknown, ...args: unknown[]) {
       running = scheduled;
       try {
@@ -88,6 +113,7 @@ export function track(): Tracker {
     },
     stop() {
       isStopped = true;
+      styleObserver.disconnect();
       onFired?.();
       for (const name of Object.keys(native) as (keyof typeof native)[]) {
         if (window[name] === patched[name]) Object.assign(window, { [name]: native[name] });

@@ -228,3 +228,11 @@ test("the clipboard is read, written, copied to and pasted from", async () => {
   await oriel("click", "button");
   expect(await oriel("clipboard", "read")).toBe("by the page");
 });
+
+test("a field with suggestions shows them, and select points to fill", async () => {
+  const page = await oriel.open(
+    "<input list=towns><datalist id=towns><option value=Oslo>Norway<option>Rome</datalist>",
+  );
+  expect(page).toContain('combobox options: "Oslo" "Rome"]');
+  expect((await oriel.fails("select", "input", "Rome")).error).toContain("oriel fill");
+});

@@ -238,3 +238,19 @@ test("wait shows the page that an action left loading", async () => {
   resolve("<h1>Arrived</h1>");
   expect(await reportOf("wait", "--text", "Arrived")).toEqual(["# Arrived"]);
 });
+
+test("a fade that a script draws frame by frame is waited for, and an endless one is not", async () => {
+  await oriel.open(`<p id=note>Notice</p><button id=shut>Shut</button><button id=spin>Spin</button><script>
+    const loop = (step) => { const start = performance.now(); const next = () => { if (step(performance.now() - start)) requestAnimationFrame(next) }; next() };
+    shut.onclick = () => loop((ms) => { note.style.opacity = 1 - ms / 900; return !(note.hidden = ms > 300) });
+    spin.onclick = () => loop((ms) => (shut.style.rotate = ms + "deg"));</script>`);
+  expect(await reportOf("click", "#shut")).toEqual(["- Notice"]);
+  expect(await reportOf("click", "#spin")).toEqual([]);
+});
+
+test("the change inside a view transition is in the reply", async () => {
+  await oriel.open(
+    `<button onclick="document.startViewTransition(() => { step.textContent = 'Two' })">Next</button><p id=step>One</p>`,
+  );
+  expect(await reportOf("click", "button")).toEqual(["~ One → Two"]);
+});

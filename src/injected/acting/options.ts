@@ -30,6 +30,7 @@ export function inspectChooser(target: Element): Chooser {
   const element = target instanceof HTMLLabelElement ? (target.control ?? target) : target;
   const inside = queryAll(CHOOSERS, element).filter(isVisible);
   const chooser = closest(element, (each) => each.matches(CHOOSERS)) ?? (inside.length === 1 ? inside[0] : undefined);
+  if (!chooser && takesText(element)) refuse("wrong_element", `${describe(element)} takes text. Use \`oriel fill\`.`);
   if (!chooser)
     refuse(
       "wrong_element",

@@ -43,11 +43,14 @@ export function fieldOf(target: Element): Element {
   if (around) return editorInPlaceOf(around) ?? around;
   const inside = fieldsIn(element);
   if (inside[0] && (inside.length === 1 || codeBoxesAround(inside[0]).length === inside.length)) return inside[0];
+  return refuse("not_editable", `${describe(element)} takes no text. ${adviceFor(element)}`);
+}
+
+function adviceFor(element: Element): string {
   const better = BETTER_COMMANDS[element instanceof HTMLInputElement ? element.type : element.localName];
-  return refuse(
-    "not_editable",
-    `${describe(element)} takes no text. ${better ? `Use \`oriel ${better}\`.` : "`oriel snapshot -i` lists the fields."}`,
-  );
+  if (better) return `Use \`oriel ${better}\`.`;
+  if (roleOf(element) === "slider") return "Focus it, then `oriel press` Home, End or the arrow keys.";
+  return "`oriel snapshot -i` lists the fields.";
 }
 
 function fieldsIn(element: Element): Element[] {

@@ -20,6 +20,8 @@ export function noteRunningAnimations(): void {
  */
 export async function awaitTransitions(targetHandle?: Handle): Promise<boolean> {
   await yieldToPage();
+  // A view transition changes the page only once it has a picture of the old one.
+  await document.activeViewTransition?.updateCallbackDone.catch(() => {});
   const target = targetHandle && elementOf(targetHandle);
   const started = allAnimations().filter((animation) => {
     const { effect, playState, timeline } = animation;

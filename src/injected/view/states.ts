@@ -55,6 +55,7 @@ export function stateOf(element: Element, role: string): string {
     (element.matches(":required") || element.getAttribute("aria-required") === "true") && "required",
     invalidState(element),
     element instanceof HTMLSelectElement && optionsState(element),
+    role === "combobox" && element instanceof HTMLInputElement && element.list !== null && optionsState(element.list),
   ];
   return words.reduce<string>((state, word) => (word ? `${state} ${word}` : state), "") + styled + focused;
 }
@@ -97,12 +98,17 @@ function invalidState(element: Element): string | false {
   return (element.getAttribute("aria-invalid") || "false") !== "false" && "invalid";
 }
 
-function optionsState({ options }: HTMLSelectElement): string {
+function optionsState({ options }: HTMLSelectElement | HTMLDataListElement): string {
   const shown = Array.from({ length: Math.min(options.length, MOST_OPTIONS) }, (_, index) =>
-    quote(options[index]?.label ?? "", 60),
+    quote(textOfOption(options[index] as HTMLOptionElement), 60),
   );
   const rest = options.length - shown.length;
   return `options: ${shown.join(" ") || "none"}${rest > 0 ? ` and ${count(rest, "more", "more")}` : ""}`;
+}
+
+/** A suggestion puts its value in the field, whatever its label says. */
+function textOfOption(option: HTMLOptionElement): string {
+  return option.parentElement instanceof HTMLDataListElement ? option.value : option.label;
 }
 
 function scrollState({ scrollTop, scrollHeight, clientHeight }: Element): string {
