@@ -9,7 +9,7 @@ export interface StylePair {
 }
 
 const LENGTH = /-?\d*\.?\d+(?:e-?\d+)?(?=px)/g;
-const BLOCKIFIED = /^(?:inline-?|table-(?:cell|row|caption)$)/;
+const BLOCKIFIED = /^(?:inline|table-)/;
 
 /** Whether two values paint the same, given the rest of the style. */
 export function looksSame(name: string, { ours, theirs }: StylePair): boolean {

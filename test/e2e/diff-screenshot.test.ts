@@ -52,6 +52,11 @@ describe("against a tab, the one cause of", () => {
     expect(told(await against(page(), page().replace("Shop", "Store")))).toEqual(["h1.hero text Shop → Store"]);
   });
 
+  test("a part of a table that is lifted out, and so becomes a block", async () => {
+    const table = (style) => `<table><tbody style="${style}"><tr><td>Kettle</table><p>Below`;
+    expect(told(await against(table("position:absolute"), table("")))).toEqual(["tbody position absolute → static"]);
+  });
+
   test("a section with another in its place", async () => {
     const rows = ["Kettle", "Lamp", "Chair"].map((name) => `<tr><td>${name}<td>$${name.length}`).join("");
     const table = `<h1>Shop</h1><table><thead><tr><th>Item<th>Price<tbody>${rows}</table>`;
