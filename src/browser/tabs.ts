@@ -9,6 +9,7 @@ const RESERVED_LABELS = ["new", "list", "close"];
 export class Tabs {
   private readonly open = new Map<string, Tab>();
   private activeId?: string;
+  private wasLookedUp = false;
   /** The number of the last id given out. A restored session carries on from it. */
   last = 0;
 
@@ -74,12 +75,21 @@ export class Tabs {
     this.activeId = tab.id;
   }
 
+  /** Labels the session's first tab, if nothing has used it. The next command that names no tab gets a new one. */
+  labelUnused(label: string): void {
+    const [tab] = this.list();
+    if (!tab || this.last > 1 || this.wasLookedUp || !Tabs.isLabel(label)) return;
+    tab.label = label;
+    this.activeId = undefined;
+  }
+
   isActive(tab: Tab): boolean {
     return tab.id === this.activeId;
   }
 
   /** Nothing if a new tab is due. If the active tab vanished, that is an error: a command must not land in another. */
   active(mayReplace = false): Tab | undefined {
+    this.wasLookedUp = true;
     if (this.activeId === undefined) return undefined;
     const tab = this.open.get(this.activeId);
     if (tab || mayReplace) return tab;
@@ -87,6 +97,7 @@ export class Tabs {
   }
 
   find(idOrLabel: string): Tab | undefined {
+    this.wasLookedUp = true;
     return (
       this.open.get(idOrLabel) ??
       this.list().find(({ label, targetId }) => label === idOrLabel || targetId === idOrLabel)

@@ -48,6 +48,8 @@ export function enterSession(host: Host): Stage {
 export const enterTab: Stage = async (call, next) => {
   const { command, session, globals, notes } = call;
   if (!session || command.scope !== "tab") return next();
+  // A workflow names its pages, and would otherwise pay for a second renderer on every run.
+  if (command.makesTab && globals.tab && session.flags.ephemeral) session.tabs.labelUnused(globals.tab);
   const tab = await session.tabFor(globals.tab, { create: command.makesTab });
   call.tab = tab;
   if (command.queue === "skip") return next();

@@ -21,6 +21,7 @@ const POPUP_POLL_MS = 20;
 export class Pages {
   /** The page of the latest command. Undefined is the active tab. */
   lastName?: string;
+  private readonly byName = new Map<string | undefined, WorkflowPage>();
   private readonly made = new Map<string, Promise<unknown>>();
   private readonly popups = new Map<string, string>();
   private readonly seenTabs = new Set<string>();
@@ -37,10 +38,12 @@ export class Pages {
   }
 
   named(name?: string): WorkflowPage {
-    const names = pageCommands(this.registry).flatMap((command) => [command.name, ...(command.aliases ?? [])]);
-    return Object.fromEntries(
-      names.map((words) => [methodName(words), (...args: unknown[]) => this.invoke(name, words, args)]),
-    );
+    return this.byName.getOrInsertComputed(name, () => {
+      const names = pageCommands(this.registry).flatMap((command) => [command.name, ...(command.aliases ?? [])]);
+      return Object.fromEntries(
+        names.map((words) => [methodName(words), (...args: unknown[]) => this.invoke(name, words, args)]),
+      );
+    });
   }
 
   invoke(page: string | undefined, words: string, args: unknown[]): Promise<Params> {

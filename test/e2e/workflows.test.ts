@@ -90,6 +90,18 @@ describe("running", () => {
     expect(await sessions()).toEqual([]);
   });
 
+  test("the first named page takes the session's blank tab, and is still not the unnamed page", async () => {
+    await workflow(
+      oriel,
+      "tabs",
+      `await page("a").open("${server.page("<title>A</title>")}");
+      const { length } = (await page("a").tabList()).tabs;
+      await page().open("${server.page("<title>B</title>")}");
+      return [length, await page("a").get("title"), await page().get("title")];`,
+    );
+    expect((await oriel.json("run", "tabs")).runs[0].result).toEqual([1, { title: "A" }, { title: "B" }]);
+  });
+
   test("a timed-out try does nothing more, even if it catches", async () => {
     await workflow(
       oriel,

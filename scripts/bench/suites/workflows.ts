@@ -39,7 +39,7 @@ export default async function workflows(bench: Bench): Promise<void> {
   writeFileSync(
     `${folder}/shop.ts`,
     `export default { async run({ step, page }) {
-      ${all.map(([call], index) => `await step("${index + 1}", () => page().${call});`).join("\n")}
+      ${all.map(([call], index) => `await step("${index + 1}", () => page("shop").${call});`).join("\n")}
     } };`,
   );
   writeFileSync(
