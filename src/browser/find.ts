@@ -87,10 +87,7 @@ async function locate(page: Page, locator: Locator, written: string): Promise<Pa
 }
 
 /** What `look` finds in each frame below the current one. Frames that are gone or hung are passed over. */
-export async function inFramesBelow<Found>(
-  page: Page,
-  look: (frame: Frame) => Promise<Found | undefined>,
-): Promise<Found[]> {
+async function inFramesBelow<Found>(page: Page, look: (frame: Frame) => Promise<Found | undefined>): Promise<Found[]> {
   const frames = page.frame
     .withDescendants()
     .slice(1)

@@ -24,7 +24,7 @@ async function answer(page: Page, accept: boolean, text?: string): Promise<Repor
   const report = await action.run(async () => {
     await answered;
     action.markSent();
-    await action.prepare(tab.frames.main);
+    await action.prepare();
   });
   return { dialog, ...report };
 }

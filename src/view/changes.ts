@@ -29,7 +29,7 @@ export function withoutOptions(state: string): string {
 
 /** A line as it reads, whichever elements it is made of and wherever the focus is. */
 export function readingOf(line: string): string {
-  return replaceTokens(line, ({ role, name, state }) => `[${role} ${name}${withoutFocus(state)}]`);
+  return replaceTokens(line, ({ role, name, state, wraps }) => `[${role} ${wraps ? "" : name}${withoutFocus(state)}]`);
 }
 
 export function compareViews(before: string[], after: string[]): Comparison {

@@ -85,3 +85,11 @@ test("a field that is placed off the page says so, and one that is scrolled away
       <div style="height:3000px"></div><script>scrollTo(0, 2000)</script>`),
   ).toEqual(['[textbox "trap" off-page]', '[textbox "real"]']);
 });
+
+test("a terminal's screen is shown, though it is hidden from screen readers", async () => {
+  expect(
+    await view(
+      `<div class=xterm-rows aria-hidden=true><div>$ ls</div><div>a.txt</div></div><p aria-hidden=true>Decor</p>`,
+    ),
+  ).toEqual(["$ ls", "a.txt"]);
+});

@@ -78,3 +78,10 @@ test("a drop that renames its target leaves the target's ref usable", async () =
   await oriel("click", refOf(page, "button"));
   expect(await oriel.read("hit")).toBe(true);
 });
+
+test("a drag that only draws a line between two ports has had its effect", async () => {
+  await oriel.open(`<svg width=300 height=60><rect id=a width=20 height=20 /><rect id=b x=200 width=20 height=20 /></svg>
+    <script>b.onpointerup = () => b.insertAdjacentHTML("afterend", "<line x1=20 x2=200 stroke=red />")</script>`);
+  await oriel("drag", "#a", "#b");
+  expect((await oriel.json("get", "count", "line")).count).toBe(1);
+});

@@ -208,13 +208,17 @@ test("controls that change alike are summed up, and a select's options are not l
   );
 });
 
-test("the answer to a confirm waits for the timer that it starts", async () => {
-  await oriel.open(
-    `<button onclick="if (confirm('Sure?')) setTimeout(() => this.after('Erased'), 300)">Erase</button>`,
-  );
-  await oriel("click", "button");
-  expect((await reportOf("dialog", "accept")).join()).toContain("Erased");
-});
+test.each([false, true])(
+  "the answer to a confirm waits for the timer that it starts (in a frame: %p)",
+  async (isFramed) => {
+    const page = server.page(
+      `<button onclick="if (confirm('Sure?')) setTimeout(() => this.after('Erased'), 300)">Erase</button>`,
+    );
+    await oriel("open", isFramed ? server.page(`<iframe src="${page}"></iframe>`) : page);
+    await oriel("click", "button");
+    expect((await reportOf("dialog", "accept")).join()).toContain("Erased");
+  },
+);
 
 test("among many requests, a write and a failure are shown, and few reads", async () => {
   server.route("/data", () => new Response("{}"));
@@ -253,4 +257,10 @@ test("the change inside a view transition is in the reply", async () => {
     `<button onclick="document.startViewTransition(() => { step.textContent = 'Two' })">Next</button><p id=step>One</p>`,
   );
   expect(await reportOf("click", "button")).toEqual(["~ One → Two"]);
+});
+
+test("a frame that may run no scripts is not waited for", async () => {
+  await oriel.open(`<iframe sandbox srcdoc="<input id=q><details><summary>More</summary>Inside</details>"></iframe>`);
+  expect(await reportOf("fill", "#q", "tea")).toEqual([]);
+  expect((await reportOf("click", "summary")).join()).toMatch(/^~ .*expanded.*Inside$/);
 });

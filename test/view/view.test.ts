@@ -92,3 +92,10 @@ test.each([
 ])("%p that becomes %p is %s", (wanted, held, verdict) => {
   expect(compareEntry(wanted, held)).toBe(verdict);
 });
+
+test("a card that moves is told so, though the words that it wraps have changed", () => {
+  const card = (name) => writeToken({ handle: "1.1", row: "", role: "clickable", name, state: "", wraps: true });
+  const before = ["To do", card("Fix, 1 minute ago"), "Doing", "Review", "Done"];
+  const after = ["To do", "Doing", "Review", "Done", card("Fix, 2 minutes ago")];
+  expect(reportChanges(before, after, new Refs())).toEqual(['~ [e1 clickable] moved after "Done"']);
+});

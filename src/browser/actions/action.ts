@@ -67,8 +67,8 @@ export class Action {
     else this.before = tab.loading.isReadable ? currentView(page).catch(ignore) : Promise.resolve(undefined);
   }
 
-  /** Call this before input goes to a frame. */
-  async prepare(frame: Frame): Promise<void> {
+  /** Call this before input goes to a frame. With none given, it is the one that a dialog interrupted. */
+  async prepare(frame?: Frame): Promise<void> {
     await Promise.all([this.before, this.activity.watch(frame)]);
   }
 

@@ -4,7 +4,6 @@ import { clip, oneLine } from "../../protocol/wording.ts";
 import { shortAddress } from "../address.ts";
 import type { PageElement } from "../element.ts";
 import { stateFor } from "../feature.ts";
-import type { Frame } from "../frames.ts";
 import { type Page, unlessGone } from "../page.ts";
 import type { Request } from "../requests.ts";
 import { core } from "../scripts.ts";
@@ -54,7 +53,7 @@ export class Activity {
   }
 
   /** Tracks the timers and transitions that start in a frame. Await it before sending input, which takes another route. */
-  async watch(frame: Frame): Promise<void> {
+  async watch(frame = this.tracker?.frame ?? this.page.tab.frames.main): Promise<void> {
     const { page } = this;
     if (page.options.settle === 0 || !frame.pageContext) return;
     if (this.tracker?.follows(frame)) return void (await page.guard(async () => this.tracker?.objectId));

@@ -2,14 +2,16 @@ import { parentOf } from "../core/dom.ts";
 
 let watched: { source: Element; before: string; wasDropped: boolean } | undefined;
 
-/** Where the source lies, whatever is scrolled, and all the page's text in its order. */
+/** Where the source lies, whatever is scrolled, how many lines a diagram has, and all the page's text in its order. */
 function arrangement(source: Element): string {
   let { x, y } = source.getBoundingClientRect();
   for (let ancestor = parentOf(source); ancestor; ancestor = parentOf(ancestor)) {
     x += ancestor.scrollLeft;
     y += ancestor.scrollTop;
   }
-  return `${source.isConnected} ${Math.round(x)} ${Math.round(y)} ${(source as HTMLInputElement).value} ${document.body.innerText}`;
+  const lines = document.querySelectorAll("path, line, polyline").length;
+  const { value } = source as HTMLInputElement;
+  return [source.isConnected, Math.round(x), Math.round(y), value, lines, document.body.innerText].join();
 }
 
 function noteDrop(): void {

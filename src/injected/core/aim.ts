@@ -165,7 +165,7 @@ function requireStill(element: Element): void {
   if (isMoving) refuse("timeout", `${describe(element)} kept moving. Add --force to aim at it anyway.`, "long");
 }
 
-export function refuseCovered(element: Element, hit: Element): never {
+function refuseCovered(element: Element, hit: Element): never {
   // A tooltip goes when the pointer leaves what it explains, where the last action left it.
   if (closest(hit, (each) => each.matches(TOOLTIP))) remedy = () => OFF_THE_PAGE;
   if (contains(hit, element)) {

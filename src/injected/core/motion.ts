@@ -2,7 +2,7 @@ import type { Handle } from "../../protocol/markup.ts";
 import { allAnimations } from "./animations.ts";
 import { contains } from "./dom.ts";
 import { elementOf } from "./state.ts";
-import { yieldToPage } from "./tasks.ts";
+import { runsScripts, yieldToPage } from "./tasks.ts";
 
 const SHOWS_OR_HIDES =
   /^(?:opacity|visibility|display|transform|translate|scale|height|maxHeight|width|left|right|top|bottom|gridTemplateRows)$/;
@@ -47,5 +47,5 @@ export async function awaitTransitions(targetHandle?: Handle): Promise<boolean> 
 }
 
 export function nextFrame(): Promise<void> {
-  return new Promise((resolve) => requestAnimationFrame(() => resolve()));
+  return new Promise((resolve) => (runsScripts() ? requestAnimationFrame(() => resolve()) : resolve()));
 }

@@ -1,7 +1,13 @@
 /** Frameworks render, and then run effects, in tasks that they post to themselves. */
 export async function yieldToPage(): Promise<void> {
+  if (!runsScripts()) return;
   await nextTask();
   await nextTask();
+}
+
+/** In a frame that is sandboxed without scripts, no callback of ours would ever be called either. */
+export function runsScripts(): boolean {
+  return !matchMedia("(scripting: none)").matches;
 }
 
 function nextTask(): Promise<void> {

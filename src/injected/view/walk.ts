@@ -93,7 +93,7 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
     if (element === paint) return;
     const tag = element.localName;
     const isMarked = marked.has(element);
-    if (isMarked && element.getAttribute("aria-hidden") === "true" && element !== root) return;
+    if (isMarked && element !== root && isAriaHidden(element)) return;
     const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
@@ -209,6 +209,11 @@ function labelsOfFields(root: Element): Set<Element> {
   return new Set(
     fields.flatMap((field) => (field.ariaLabelledByElements ?? []).filter((label) => !label.contains(field))),
   );
+}
+
+/** A terminal hides its screen from screen readers, which it serves in another way. */
+function isAriaHidden(element: Element): boolean {
+  return element.getAttribute("aria-hidden") === "true" && !element.classList.contains("xterm-rows");
 }
 
 function flowOf(tag: string, display: string, isInRow: boolean): Flow {
