@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { changesSince } from "../browser/actions/changes.ts";
+import { tellChanges, viewForReport } from "../browser/actions/changes.ts";
 import type { Page } from "../browser/page.ts";
+import { currentView, readView } from "../browser/views.ts";
 import * as waiting from "../browser/waiting.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, positional, toggle } from "../dispatch/fields.ts";
@@ -101,7 +102,10 @@ const wait = defineCommand({
   async run(options, { page }) {
     const before = page.tab.lastView;
     const result = await waitFor(page, options);
-    return { ...result, changes: options.download ? [] : await changesSince(page, before) };
+    // What an element or a text awaits is a change to the tree. Other waits may be for one that no observer sees.
+    const read = (options.target ?? options.text) ? currentView : readView;
+    const after = options.download ? undefined : await viewForReport(page, read);
+    return { ...result, changes: after ? await tellChanges(page, before, after) : [] };
   },
   text: ({ waited, changes }) => [waited, ...changes].join("\n"),
 });

@@ -1,5 +1,5 @@
 import { prelaunch } from "../browser/process/spawn.ts";
-import { takeLock } from "./lock.ts";
+import { takeLock } from "../store/lock.ts";
 
 export async function runDaemon(hints: string[]): Promise<void> {
   if (!takeLock()) process.exit(0);

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { registry } from "../commands/registry.ts";
 import { parseArgv } from "../dispatch/argv.ts";
 import type { Caller, Host, Invocation } from "../dispatch/command.ts";
+import { userConfig } from "../dispatch/config.ts";
 import { parseMethod } from "../dispatch/params.ts";
 import { fenceSchema } from "../policy/fence.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { dataWithNotes, failedOutcome, type Outcome, type Params } from "../protocol/messages.ts";
 import { asksForJson, toPrintout } from "../protocol/printout.ts";
-import { userConfig } from "../store/config.ts";
 import { holdSchema, holdSession } from "./holds.ts";
 import type { Tell } from "./server.ts";
 

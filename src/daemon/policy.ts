@@ -1,8 +1,8 @@
+import { fenceFileRequests } from "../browser/network/file-requests.ts";
 import type { Host } from "../dispatch/command.ts";
 import { type Field, fieldsOf } from "../dispatch/fields.ts";
 import { type Globals, globalFlags } from "../dispatch/globals.ts";
 import type { Stage } from "../dispatch/pipeline.ts";
-import { fenceFileRequests } from "../policy/file-requests.ts";
 import { currentBounds, FileBounds } from "../policy/files.ts";
 import { checkReach, chosenFlags, sensitiveAct } from "../policy/reach.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";

@@ -1,12 +1,12 @@
 import { existsSync, lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { Connection } from "../client/connection.ts";
-import { releaseLock, takeLock } from "../daemon/lock.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore, messageOf } from "../protocol/errors.ts";
 import { makePrivateFolder } from "../protocol/folders.ts";
 import { browsersFolder, lockPath, socketLocation, stateFolder, temporaryFolder } from "../protocol/paths.ts";
 import { count } from "../protocol/wording.ts";
+import { releaseLock, takeLock } from "../store/lock.ts";
 import { type Finding, failure } from "./finding.ts";
 import { leftoversIn, removePath } from "./staging.ts";
 

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { toAddress } from "../browser/address.ts";
+import { boundsOf } from "../browser/network/file-requests.ts";
 import type { Tab } from "../browser/tab.ts";
 import { looksLikeAddress } from "../dispatch/address-like.ts";
-import { boundsOf } from "../policy/file-requests.ts";
 import { currentBounds } from "../policy/files.ts";
 import { hasCode } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";

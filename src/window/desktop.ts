@@ -1,6 +1,6 @@
+import { userConfig } from "../dispatch/config.ts";
 import { AGENT_MARKERS } from "../protocol/caller-variables.ts";
 import type { Environment } from "../protocol/messages.ts";
-import { userConfig } from "../store/config.ts";
 
 /** Whether a window can appear where the caller is. */
 export function hasDesktop(env: Environment): boolean {

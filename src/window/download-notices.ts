@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { downloadsOf } from "../browser/downloads.ts";
+import { boundsOf } from "../browser/network/file-requests.ts";
 import type { Tab } from "../browser/tab.ts";
-import { boundsOf } from "../policy/file-requests.ts";
 import { isHeld, windows } from "./holding.ts";
 import { isPersonal } from "./personal.ts";
 import type { TabWindow } from "./window.ts";

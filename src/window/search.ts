@@ -1,4 +1,4 @@
-import { userConfig } from "../store/config.ts";
+import { userConfig } from "../dispatch/config.ts";
 
 const DEFAULT_SEARCH_URL = "https://duckduckgo.com/?q=%s";
 

@@ -11,7 +11,7 @@ import { untilParsed } from "../navigation.ts";
 import { type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
 import type { Tab, TabEvent } from "../tab.ts";
-import { currentView, type View } from "../views.ts";
+import { currentView, readView, type View } from "../views.ts";
 import { Activity } from "./activity.ts";
 import { isLong, tellChanges, tellScreen, viewForReport } from "./changes.ts";
 
@@ -197,7 +197,7 @@ export class Action {
     const { page, activity, element, hasScrolled } = this;
     const { tab } = page;
     const hasMoved = activity.hasNavigated || tab.url !== this.urlBefore;
-    const after = await viewForReport(page, hasMoved || hasScrolled);
+    const after = await viewForReport(page, () => readView(page, { screen: hasMoved || hasScrolled }));
     const before = await this.before;
     // The element is shown as it was acted on. The report then brings the agent up to date.
     if (element && (element.frame.world === element.world || !this.elementSummary))

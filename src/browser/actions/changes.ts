@@ -9,10 +9,10 @@ import { readView, type View } from "../views.ts";
 import type { World } from "../world.ts";
 
 /** The tab's view, unless the caller wants no report or the page cannot be read just now. */
-export async function viewForReport(page: Page, screen: boolean): Promise<View | undefined> {
+export async function viewForReport(page: Page, read: (page: Page) => Promise<View>): Promise<View | undefined> {
   const { blocked, loading } = page.tab;
   if (page.options.quiet || blocked.aborted || loading.pendingUrl !== undefined || loading.failure) return undefined;
-  return readView(page, { screen }).catch((error: unknown) => {
+  return read(page).catch((error: unknown) => {
     if (!hasCode(error, "dialog_open", "no_such_tab")) throw error;
     return undefined;
   });
@@ -62,9 +62,4 @@ export function isLong({ lines }: View): boolean {
 
 export async function tellScreen(page: Page, view: View): Promise<string[]> {
   return firstScreen(view.onScreen ? view : await readView(page, { screen: true }), page.session.refs, REPORT_BUDGET);
-}
-
-export async function changesSince(page: Page, before: View | undefined): Promise<string[]> {
-  const after = await viewForReport(page, false);
-  return after ? tellChanges(page, before, after) : [];
 }

@@ -1,11 +1,11 @@
 import type { Protocol } from "puppeteer-core";
-import type { Browser } from "../browser/browser.ts";
-import { type Feature, stateFor } from "../browser/feature.ts";
-import type { Session } from "../browser/session.ts";
-import type { Tab } from "../browser/tab.ts";
-import { ignore, messageOf, OrielError } from "../protocol/errors.ts";
-import { beforeFilesOpen } from "./file-use.ts";
-import { currentBounds, type FileBounds } from "./files.ts";
+import { beforeFilesOpen } from "../../policy/file-use.ts";
+import { currentBounds, type FileBounds } from "../../policy/files.ts";
+import { ignore, messageOf, OrielError } from "../../protocol/errors.ts";
+import type { Browser } from "../browser.ts";
+import { type Feature, stateFor } from "../feature.ts";
+import type { Session } from "../session.ts";
+import type { Tab } from "../tab.ts";
 
 // A page from a file may link to, frame or load any other file, so checking what a command names is not enough.
 

@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { fieldsOf, flag } from "../dispatch/fields.ts";
-import { type Globals, globalFlags } from "../dispatch/globals.ts";
-import { didYouMean } from "../dispatch/suggest.ts";
 import { OrielError } from "../protocol/errors.ts";
 import type { Params } from "../protocol/messages.ts";
 import { configFolder } from "../protocol/paths.ts";
 import { quote } from "../protocol/wording.ts";
-import { parseJson, readText } from "./text.ts";
+import { parseJson, readText } from "../store/text.ts";
+import { fieldsOf, flag } from "./fields.ts";
+import { type Globals, globalFlags } from "./globals.ts";
+import { didYouMean } from "./suggest.ts";
 
 /** The keys of the user's config that are not global flags. A part of Oriel that needs one adds it here. */
 const settings = z.object({
