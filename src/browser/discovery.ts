@@ -61,7 +61,7 @@ export async function discoverListeners(world: World): Promise<void> {
 /** Chrome's answer reaches into shadow roots, and into the frames that share the document's process. */
 async function listeningUnder(world: World): Promise<Map<number, Listening>> {
   const known = knownIn(world);
-  known.documentId ||= (await world.run("() => document")).objectId as string;
+  known.documentId ||= await documentInMainWorld(world);
   const everywhere = { objectId: known.documentId, depth: -1, pierce: true };
   return classify((await world.cdp.send("DOMDebugger.getEventListeners", everywhere)).listeners);
 }
@@ -93,6 +93,13 @@ function classify(listeners: Protocol.DOMDebugger.EventListener[]): Map<number, 
 
 interface SerializedNode {
   value?: { backendNodeId: number; shadowRoot?: { value?: { backendNodeId: number } } | null };
+}
+
+/** After a search for listeners from an isolated world's document, Chromium 156 may crash in a garbage collection. */
+async function documentInMainWorld(world: World): Promise<string> {
+  const [document] = await serializeNodes(world, "() => [document]");
+  const { object } = await world.cdp.send("DOM.resolveNode", { backendNodeId: document?.value?.backendNodeId });
+  return object.objectId as string;
 }
 
 /** What Chrome knows of the nodes in the array that a function returns. */

@@ -54,7 +54,7 @@ type Result<Method> = Method extends (...args: never[]) => infer Value ? Awaited
 
 /** Chrome has no codes for these, only sentences. */
 const CONTEXT_GONE =
-  /context was destroyed|Cannot find context|uniqueContextId not found|target navigated|No frame for given id|Frame with the given|Target closed|Session closed|Session with given id|Promise was collected|Could not find object/i;
+  /context was destroyed|Cannot find context|uniqueContextId not found|target navigated|No frame for given id|Frame with the given|Target closed|Session closed|Session with given id|Promise was collected|Could not find object|does not belong to the document|No node with given id/i;
 /** How long an obstacle that needs an answer, such as a cookie banner, is given to leave by itself. */
 const BRIEF_WAIT_MS = 500;
 const RETRY_PAUSES_MS = [5, 15, 30, 50, 100];

@@ -52,7 +52,7 @@ const DISABLED_FEATURES = [
   "HttpsUpgrades",
 ];
 
-/** Chromium 156 crashes in a scavenge that drops DOM wrappers, which a walk of a large page makes by the thousand. */
+/** Chromium 156 can crash in a scavenge that drops DOM wrappers, which a walk of a large page makes by the thousand. */
 const V8_FLAGS = ["--no-reclaim-unmodified-wrappers"];
 
 export function chromeArguments(flags: BrowserFlags, profile: string, isShell: boolean): string[] {
