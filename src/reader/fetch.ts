@@ -1,3 +1,4 @@
+import sniffEncoding from "html-encoding-sniffer";
 import type { Domains } from "../protocol/domains.ts";
 import { messageOf, OrielError } from "../protocol/errors.ts";
 import { clip } from "../protocol/wording.ts";
@@ -121,7 +122,13 @@ async function receive(response: Response, address: string): Promise<Fetched> {
     chunks.push(chunk);
     if (size > LARGEST_ANSWER) break;
   }
-  const charset = /charset="?([\w-]+)/i.exec(contentType)?.[1] as Bun.Encoding | undefined;
-  const text = new TextDecoder(charset).decode(Buffer.concat(chunks, Math.min(size, LARGEST_ANSWER)));
+  const bytes = Buffer.concat(chunks, Math.min(size, LARGEST_ANSWER));
+  const hints = {
+    transportLayerEncodingLabel: /charset="?([\w-]+)/i.exec(contentType)?.[1],
+    defaultEncoding: "UTF-8",
+    // Turns off the search for a <meta> tag.
+    xml: kind !== "html",
+  };
+  const text = new TextDecoder(sniffEncoding(bytes, hints) as Bun.Encoding).decode(bytes);
   return { url, status, contentType, kind: kind ?? "plain", text, isCut: size > LARGEST_ANSWER };
 }

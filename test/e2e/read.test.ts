@@ -95,6 +95,10 @@ describe("an address", () => {
     ]);
     server.route("/latin", typed("text/html; charset=ISO-8859-1", Buffer.from("<nav>Menu</nav><p>café", "latin1")));
     expect((await read("/latin")).content).toBe("café");
+    server.route("/meta", typed("text/html", Buffer.from("<meta charset=windows-1252><p>café", "latin1")));
+    expect((await read("/meta")).content).toBe("café");
+    server.route("/mislabelled", typed("text/html; charset=utf8mb4", "<p>café"));
+    expect((await read("/mislabelled")).content).toBe("café");
   });
 
   test("keeps to the budget, and the commands that it names give all the rest", async () => {
