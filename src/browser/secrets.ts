@@ -15,6 +15,7 @@ function spellingsOf(secret: string): string[] {
 export class Secrets {
   private spellings: string[] = [];
   private short: string[] = [];
+  private searched = new WeakMap<object, string[]>();
 
   get isEmpty(): boolean {
     return this.spellings.length + this.short.length === 0;
@@ -22,6 +23,7 @@ export class Secrets {
 
   add(secret: string, shortest = SHORTEST_SECRET): void {
     if (secret.length < shortest) return;
+    this.searched = new WeakMap();
     // The longest first, as one secret may hold another.
     this.spellings = [...new Set([...spellingsOf(secret), ...this.spellings])]
       .slice(0, MOST_SECRETS)
@@ -36,9 +38,15 @@ export class Secrets {
     this.short = [...new Set([...spellings, ...this.short])].slice(0, MOST_SECRETS);
   }
 
-  /** Those that stand in a JSON text. */
-  foundIn(json: string): string[] {
-    return this.spellings.filter((spelling) => json.includes(JSON.stringify(spelling).slice(1, -1)));
+  /** Those that stand in some JSON data. It may be megabytes, so the same object is searched once. */
+  foundIn(data: object): string[] {
+    if (this.spellings.length === 0) return [];
+    if (!this.searched.has(data)) {
+      const json = JSON.stringify(data);
+      const found = this.spellings.filter((spelling) => json.includes(JSON.stringify(spelling).slice(1, -1)));
+      this.searched.set(data, found);
+    }
+    return this.searched.get(data) ?? [];
   }
 
   mask(text: string): string {

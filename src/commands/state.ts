@@ -3,7 +3,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { describeApplied } from "../browser/state/feature.ts";
-import { restoreName } from "../browser/state/keeper.ts";
+import { restoreName } from "../browser/state/named.ts";
 import { applyState, captureState } from "../browser/state/transfer.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { positional } from "../dispatch/fields.ts";

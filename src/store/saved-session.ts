@@ -41,6 +41,8 @@ export interface SessionRecord {
   cookies: Cookie[];
   /** Typed secrets that stand in the saved data anyway, and must stay masked. */
   secrets: string[];
+  /** Those whose localStorage could not be saved. */
+  unkept?: string[];
   /** The browser had the time to write its own profile. */
   endedCleanly: boolean;
 }

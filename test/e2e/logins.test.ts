@@ -178,6 +178,38 @@ test("--restore keeps a login by name, inside its folder, through close and a cr
   expect(existsSync(path)).toBe(false);
 });
 
+test("sessions that share a named state each write only their own changes", async () => {
+  const inSession = (name) => ["--restore=shared", "--session", name];
+  await logIn(oriel, server.origin, "old", ...inSession("fresh"));
+  await oriel("cookies", "set", "gone", "1", ...inSession("fresh"));
+  await oriel("close", "--session", "fresh");
+  expect(await whoAmI(oriel, server.origin, ...inSession("stale"))).toEqual(["old", "old", "old"]);
+
+  await logIn(oriel, server.origin, "new", ...inSession("fresh"));
+  await oriel("cookies", "set", "gone", "1", "--expires", "1", ...inSession("fresh"));
+  await oriel("close", "--session", "fresh");
+  // The other session comes back with the old login, and changes something else.
+  await oriel("daemon", "stop");
+  await oriel("storage", "local", "set", "theme", "dark", ...inSession("stale"));
+  await oriel("cookies", "set", "seen", "1", ...inSession("stale"));
+  await oriel("close", "--session", "stale");
+
+  expect(await whoAmI(oriel, server.origin, "--restore=shared")).toEqual(["new", "new", "new"]);
+  expect(await oriel.read("[document.cookie, localStorage.theme]")).toEqual(["seen=1", "dark"]);
+});
+
+test("storage that cannot be kept is named by a save and by a restore", async () => {
+  const store = "<script>localStorage.draft = 1</script>";
+  const frame = server.crossSite(server.page(store));
+  writeFileSync(`${cwd}/local.html`, store);
+  await oriel("open", "local.html");
+  await oriel.open(`<iframe src="${frame}"></iframe>`);
+  const unkept = `the localStorage of file: pages, ${new URL(frame).origin} as another site's frame`;
+  await eventually(async () => (await oriel("state", "save", "partial.json")).includes(`not saved: ${unkept}`));
+  await oriel("daemon", "stop");
+  expect((await oriel.json("get", "url")).notes).toContain(`not restored: ${unkept}`);
+});
+
 test("a failed restore, then close, leaves the saved state as it was", async () => {
   await logIn(oriel, server.origin, "good", "--restore");
   await oriel("close");

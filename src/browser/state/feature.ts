@@ -5,8 +5,9 @@ import { count, quote } from "../../protocol/wording.ts";
 import { namedStatePath, readStateFile } from "../../store/state-file.ts";
 import type { Feature } from "../feature.ts";
 import type { Session } from "../session.ts";
-import { keeperOf, restoreName } from "./keeper.ts";
-import { followTab } from "./trail.ts";
+import { keeperOf } from "./keeper.ts";
+import { namedStateOf, restoreName } from "./named.ts";
+import { followFrame, followTab } from "./trail.ts";
 import { type Applied, applyState } from "./transfer.ts";
 
 export function describeApplied({ cookies, origins, expired }: Omit<Applied, "failures">): string {
@@ -18,12 +19,13 @@ export function describeApplied({ cookies, origins, expired }: Omit<Applied, "fa
 export async function loadStateFlags(session: Session, flags: SessionFlags): Promise<void> {
   const name = restoreName({ name: session.name, flags });
   const named = name && namedStatePath(name);
-  const isNew = named && !existsSync(named);
+  const kept = named && existsSync(named) ? readStateFile(named) : undefined;
   const files = [
-    ...(named && !isNew ? [{ label: `state ${quote(name)}`, state: readStateFile(named) }] : []),
+    ...(name && kept ? [{ label: `state ${quote(name)}`, state: kept }] : []),
     ...(flags.state ? [{ label: flags.state, state: readStateFile(flags.state) }] : []),
   ];
-  if (isNew && name) session.note(`there is no saved state ${quote(name)} yet`);
+  if (kept) namedStateOf(session).startFrom(kept);
+  else if (name) session.note(`there is no saved state ${quote(name)} yet`);
   for (const { label, state } of files) {
     const applied = await applyState(session, state);
     session.note(`loaded ${describeApplied(applied)} from ${label}`);
@@ -32,7 +34,10 @@ export async function loadStateFlags(session: Session, flags: SessionFlags): Pro
 }
 
 export const keeping: Feature = {
-  targetAttached: ({ tab, type }) => (tab && type === "page" ? followTab(tab) : undefined),
+  targetAttached({ tab, type, cdp, session }) {
+    if (type === "iframe") return followFrame(session, cdp);
+    return tab && type === "page" ? followTab(tab) : undefined;
+  },
 
   flagsChanged(session, changed) {
     const kept = restoreName(session);

@@ -1,14 +1,12 @@
-import { dirname } from "node:path";
 import { within } from "../../protocol/deadline.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { makePrivateFolder } from "../../protocol/folders.ts";
 import type { Cookie } from "../../protocol/storage.ts";
 import { SavedSession, type SavedTab, type SessionRecord } from "../../store/saved-session.ts";
-import { namedStatePath, writeStateFile } from "../../store/state-file.ts";
 import { type Ending, stateFor } from "../feature.ts";
 import type { Session } from "../session.ts";
 import type { Tab } from "../tab.ts";
 import { readCookies } from "./cookies.ts";
+import { namedStateOf, restoreName } from "./named.ts";
 import { tabTrailOf, trailOf, webOriginOf } from "./trail.ts";
 import { knownOrigins, refreshSessionStorage, refreshSite } from "./transfer.ts";
 import { Visitor } from "./visitor.ts";
@@ -21,12 +19,6 @@ const POLL_MS = 10_000;
 const LAST_SAVE_MS = 5000;
 /** A `data:` address can be a whole document. */
 const LONGEST_ADDRESS = 100_000;
-
-/** The name under which `--restore` keeps the session's state, if it does. */
-export function restoreName({ name, flags: { restore } }: Pick<Session, "name" | "flags">): string | undefined {
-  if (restore === true || restore === "true" || restore === "1") return name;
-  return restore && restore !== "false" && restore !== "0" ? restore : undefined;
-}
 
 /** Runs one at a time. Calls that come meanwhile share one further run. */
 function oneAtATime(work: () => Promise<void>): () => Promise<void> {
@@ -49,8 +41,7 @@ export class Keeper {
   private timer?: Timer;
   private dueAt?: number;
   private cookies: Cookie[] = [];
-  private written = { counters: "", flags: "{}", record: "", cookies: "" };
-  private hasNewStorage = false;
+  private written = { counters: "", flags: "{}", record: "" };
   private lastFailure = "";
   // Apart, so that a hung page or a large database never holds up the cookies.
   private readonly saveRecord = oneAtATime(() => this.attempt(() => this.writeRecord()));
@@ -98,6 +89,8 @@ export class Keeper {
     const { name, launch, flags, given, features, tabs, secrets } = this.session;
     const parts = features.flatMap(({ saved }) => (saved ? [[saved.key, saved.save(this.session)]] : []));
     const kept = { tabs: tabs.list().map(describeTab), cookies: this.session.isGuest ? [] : this.cookies };
+    const trail = trailOf(this.session);
+    const stored = [...trail.sites.values()].flatMap(({ localStorage, indexedDB }) => [localStorage, indexedDB]);
     return {
       name,
       launch,
@@ -105,7 +98,8 @@ export class Keeper {
       given: [...given],
       settings: Object.fromEntries(parts),
       ...kept,
-      secrets: secrets.isEmpty ? [] : secrets.foundIn(JSON.stringify([kept, knownOrigins(this.session)])),
+      secrets: [...new Set([kept, ...stored].flatMap((data) => secrets.foundIn(data)))],
+      unkept: this.session.isGuest ? [] : [...trail.unkept],
       endedCleanly: this.state === "ending",
     };
   }
@@ -138,7 +132,7 @@ export class Keeper {
 
   /** `--ephemeral=false` has come. */
   private startAfresh(): SavedSession {
-    this.written = { counters: "", flags: "", record: "", cookies: "" };
+    this.written = { counters: "", flags: "", record: "" };
     for (const site of trailOf(this.session).sites.values()) site.isUnsaved = true;
     return SavedSession.named(this.session.name);
   }
@@ -166,29 +160,21 @@ export class Keeper {
 
   private async writeRecord(): Promise<void> {
     if (this.keepsLogins) this.cookies = await readCookies(this.session);
+    // First, as a restored session takes it that the named state has all that was saved.
+    await this.attempt(() => this.writeNamedState());
     if (!this.isWorthSaving) return;
     this.written.flags = JSON.stringify(this.session.flags);
     const record = JSON.stringify(this.describe());
     if (record === this.written.record) await this.saved?.markUsed();
     else await this.saved?.writeRecord(record);
     this.written.record = record;
-    await this.writeNamedState();
   }
 
   private async writeNamedState(): Promise<void> {
     const name = restoreName(this.session);
-    const cookies = name && JSON.stringify(this.cookies);
-    if (!name || !cookies || (cookies === this.written.cookies && !this.hasNewStorage)) return;
-    this.hasNewStorage = false;
-    this.written.cookies = "";
-    const path = namedStatePath(name);
-    makePrivateFolder(dirname(path));
-    await writeStateFile(
-      path,
-      { cookies: this.cookies, origins: knownOrigins(this.session) },
-      () => this.state !== "ended",
-    );
-    this.written.cookies = cookies;
+    if (!name) return;
+    const state = { cookies: this.cookies, origins: knownOrigins(this.session) };
+    await namedStateOf(this.session).save(name, state, () => this.state !== "ended");
   }
 
   private async writeStorage(): Promise<void> {
@@ -206,6 +192,7 @@ export class Keeper {
       const { origin, localStorage, indexedDB, skipped } = site;
       site.isUnsaved = false;
       isNew = true;
+      if (restoreName(session)) await this.saveRecord();
       if (session.isGuest) continue;
       await this.saved?.writeOrigin({ origin, localStorage, indexedDB, skipped }).catch((error) => {
         site.isUnsaved = true;
@@ -213,7 +200,6 @@ export class Keeper {
       });
     }
     await tabsRead;
-    this.hasNewStorage ||= isNew;
     if (isNew || staleTabs.length > 0) await this.saveRecord();
     if (failures.length > 0) throw failures[0];
   }

@@ -12,8 +12,9 @@ import type { Tab } from "../tab.ts";
 import { WORLD_NAME } from "../world.ts";
 import { identityOf, readCookies } from "./cookies.ts";
 import { reopening } from "./keeper.ts";
+import { namedStateOf, restoreName } from "./named.ts";
 import { tabTrailOf, trailOf, webOriginOf } from "./trail.ts";
-import { applyState, describeSkipped } from "./transfer.ts";
+import { applyState, describeSkipped, describeUnkept } from "./transfer.ts";
 
 const LOAD_MS = 10_000;
 
@@ -32,7 +33,9 @@ export async function restoreSession(
   const whole = origins.filter((origin) => origin !== undefined);
   const { cookies, failures } = await applyState(session, await whatIsMissing(session, record, whole));
   for (const { origin } of whole) trailOf(session).site(origin).isUnsaved = false;
+  if (restoreName(record)) namedStateOf(session).startFrom({ cookies: record.cookies, origins: whole });
   failures.push(...whole.flatMap(describeSkipped));
+  if (!session.launch.profile) failures.push(...describeUnkept(record.unkept ?? []));
   if (whole.length < origins.length)
     failures.push(`the storage of ${count(origins.length - whole.length, "origin")}, whose file is torn`);
 

@@ -1,13 +1,15 @@
 import type { Protocol } from "puppeteer-core";
 import { ignore } from "../../protocol/errors.ts";
 import type { Database, Item } from "../../protocol/storage.ts";
-import { whenDetached } from "../cdp.ts";
+import { type CDPSession, whenDetached } from "../cdp.ts";
 import { stateFor } from "../feature.ts";
 import type { Frame } from "../frames.ts";
 import type { Session } from "../session.ts";
 import type { Tab } from "../tab.ts";
 
 export type Part = "local" | "databases";
+
+const MOST_UNKEPT = 10;
 
 /** An origin that the session has been to, and its storage as it was last read. */
 export class Site {
@@ -39,6 +41,8 @@ export class Trail {
   readonly sites = new Map<string, Site>();
   /** Also those that only redirected. */
   readonly hosts = new Set<string>();
+  /** Those that have written to a localStorage which no tab of our own can reach. */
+  readonly unkept = new Set<string>();
   onChange: () => void = ignore;
 
   constructor(private readonly session: Session) {}
@@ -54,9 +58,19 @@ export class Trail {
     return site;
   }
 
-  markStale(origin: string, part: Part): void {
-    this.site(origin).stale.add(part);
+  noteDatabase(origin: string): void {
+    this.site(origin).stale.add("databases");
     this.onChange();
+  }
+
+  noteStored({ isLocalStorage, storageKey, securityOrigin }: Protocol.DOMStorage.StorageId): void {
+    this.onChange();
+    if (!isLocalStorage) return;
+    // The key of partitioned storage goes on past the origin.
+    const [, origin, partition] = /^(https?:\/\/[^/^]+)\/?(.*)/.exec(storageKey ?? securityOrigin ?? "") ?? [];
+    if (origin && !partition) this.site(origin).stale.add("local");
+    else if (this.unkept.size < MOST_UNKEPT)
+      this.unkept.add(origin ? `${origin} as another site's frame` : "file: pages");
   }
 }
 
@@ -127,14 +141,11 @@ export function followTab(tab: Tab): Promise<unknown> {
     own.postedTo = posted === loaderId ? url : undefined;
     trail.onChange();
   };
-  const onStored = ({ storageId }: { storageId: Protocol.DOMStorage.StorageId }): void => {
-    // The key of partitioned storage goes on past the origin.
-    const origin = /^(https?:\/\/[^/^]+)\/?$/.exec(storageId.storageKey ?? storageId.securityOrigin ?? "")?.[1];
-    if (!storageId.isLocalStorage) own.isSessionStorageStale = true;
-    else if (origin) trail.markStale(origin, "local");
-    trail.onChange();
+  const onStored = (storageId: Protocol.DOMStorage.StorageId): void => {
+    own.isSessionStorageStale ||= !storageId.isLocalStorage;
+    trail.noteStored(storageId);
   };
-  const onDatabase = ({ origin }: { origin: string }): void => trail.markStale(new URL(origin).origin, "databases");
+  const onDatabase = ({ origin }: { origin: string }): void => trail.noteDatabase(new URL(origin).origin);
 
   cdp.on("Network.requestWillBeSent", ({ type, frameId, loaderId, request }) => {
     if (type !== "Document") return;
@@ -146,10 +157,6 @@ export function followTab(tab: Tab): Promise<unknown> {
   });
   cdp.on("Page.frameNavigated", ({ frame }) => onNavigated(frame));
   cdp.on("Page.navigatedWithinDocument", () => trail.onChange());
-  cdp.on("DOMStorage.domStorageItemAdded", onStored);
-  cdp.on("DOMStorage.domStorageItemUpdated", onStored);
-  cdp.on("DOMStorage.domStorageItemRemoved", onStored);
-  cdp.on("DOMStorage.domStorageItemsCleared", onStored);
   cdp.on("Storage.indexedDBListUpdated", onDatabase);
   cdp.on("Storage.indexedDBContentUpdated", onDatabase);
   whenDetached(cdp, () => {
@@ -158,5 +165,16 @@ export function followTab(tab: Tab): Promise<unknown> {
   });
   // A tab that we attach to has its document already.
   if (session.isGuest) cdp.send("Page.getFrameTree").then(({ frameTree }) => onNavigated(frameTree.frame), ignore);
+  return watchStorage(cdp, onStored);
+}
+
+/** A frame with a process of its own reports its storage apart from its tab. */
+export function followFrame(session: Session, cdp: CDPSession): Promise<unknown> {
+  return watchStorage(cdp, (storageId) => trailOf(session).noteStored(storageId));
+}
+
+function watchStorage(cdp: CDPSession, onStored: (id: Protocol.DOMStorage.StorageId) => void): Promise<unknown> {
+  for (const change of ["ItemAdded", "ItemUpdated", "ItemRemoved", "ItemsCleared"] as const)
+    cdp.on(`DOMStorage.domStorage${change}`, ({ storageId }) => onStored(storageId));
   return cdp.send("DOMStorage.enable");
 }

@@ -87,7 +87,8 @@ export function knownOrigins(session: Session): OriginState[] {
 /** The session's state as it is now, and what of it cannot be saved. */
 export async function captureState(session: Session): Promise<{ state: State; skipped: string[] }> {
   using visitor = new Visitor(session);
-  const sites = [...trailOf(session).sites.values()];
+  const trail = trailOf(session);
+  const sites = [...trail.sites.values()];
   const readSites = async (): Promise<void> => {
     for (const site of sites) {
       if (site.isUnsure || frameShowing(session, site.origin, () => true)) site.markStale();
@@ -95,11 +96,16 @@ export async function captureState(session: Session): Promise<{ state: State; sk
     }
   };
   const [cookies] = await Promise.all([readCookies(session), readSites()]);
-  return { state: { cookies, origins: knownOrigins(session) }, skipped: sites.flatMap(describeSkipped) };
+  const skipped = [...sites.flatMap(describeSkipped), ...describeUnkept([...trail.unkept])];
+  return { state: { cookies, origins: knownOrigins(session) }, skipped };
 }
 
 export function describeSkipped({ origin, skipped }: Pick<Site, "origin" | "skipped">): string[] {
   return skipped.map((what) => `IndexedDB of ${origin}: ${clip(what, 200)}`);
+}
+
+export function describeUnkept(owners: string[]): string[] {
+  return owners.length > 0 ? [`the localStorage of ${clip(owners.join(", "), 300)}`] : [];
 }
 
 export function describeCookies(cookies: Cookie[]): string {
