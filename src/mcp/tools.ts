@@ -122,8 +122,9 @@ function commandLine({ command, ...rest }: Params): string {
 /** A model guesses the type of a parameter that the schema leaves out, and some clients then send it as text. */
 function asDeclared({ input }: Command, params: Params): Params {
   const declared = { ...params };
+  const fields = [...fieldsOf(input), ...fieldsOf(globalFlags)];
   for (const [key, value] of Object.entries(params)) {
-    const field = [...fieldsOf(input), ...fieldsOf(globalFlags)].find((each) => each.key === key);
+    const field = fields.find((each) => each.key === key);
     const isWord = typeof value === "string" || (typeof value === "number" && field?.schema.safeParse(value).error);
     if (!field || !isWord) continue;
     delete declared[key];

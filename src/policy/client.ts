@@ -46,7 +46,9 @@ export class FencedClient {
       const fence = { ...this.fence, approval };
       this.isUsed = true;
       const cwd = this.folder ?? process.cwd();
-      const outcome = await this.client.send<Outcome>("call", { ...command, cwd, fence }, signal);
+      // A user who can be asked is at a terminal, and can be shown a hand-off's address while it waits.
+      const printsNotes = approval !== undefined;
+      const outcome = await this.client.send<Outcome>("call", { ...command, cwd, fence, printsNotes }, signal);
       const isJson = "argv" in command ? asksForJson(command.argv, {}) : command.params.json === true;
       return isJson ? { ...outcome, text: toPrintout(outcome, true).stdout.trimEnd(), notes: undefined } : outcome;
     } catch (error) {

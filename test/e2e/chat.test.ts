@@ -117,6 +117,12 @@ test("an upload or a saved login needs the user's yes", async () => {
   expect(endpoint.results()).toEqual(logins.map(() => expect.stringContaining("the user did not allow this")));
 });
 
+test("with no display, the user is shown a hand-off's address", async () => {
+  const { env } = steps("handoff --timeout 1500");
+  const { stderr } = await chat({ env: { ...env, DISPLAY: "", WAYLAND_DISPLAY: "" } }, ["log in"]);
+  expect(stderr).toMatch(/waiting for a person to open http:\S+token=/);
+});
+
 test("steps and history are bounded", async () => {
   const endpoint = model({ commands: [`eval '"x".repeat(9000)'`] });
   const { stderr, exitCode } = await chat(endpoint, ["the task", "--max-steps", "20", "-q"]);
