@@ -6,6 +6,7 @@ import { overflowOf, withWidths } from "../browser/widths.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { flag, positional } from "../dispatch/fields.ts";
 import type { Overflow } from "../injected/checks/overflow.ts";
+import { currentBounds } from "../policy/files.ts";
 import { oneLine } from "../protocol/wording.ts";
 
 interface AtWidth extends Overflow {
@@ -49,11 +50,13 @@ const resize = defineCommand({
         await setWidth(width);
         const overflow = await overflowOf(page);
         const path = shots && join(shots, `${width}.png`);
-        if (path)
+        if (path) {
+          currentBounds.getStore()?.checkPath(path);
           await withPicture(page, { full: true }, async ({ strips, gaps }) => {
             notes.push(...gaps.map((gap) => `at ${width}: ${gap}`));
             await saveImage(path, await toPng(strips, deadline));
           });
+        }
         results.push({ width, ...overflow, path });
       }
     });

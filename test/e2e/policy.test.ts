@@ -17,6 +17,7 @@ writeFileSync(`${cwd}/framed.html`, `<iframe src="page.html"></iframe><iframe sr
 symlinkSync(outside, `${cwd}/link.html`);
 symlinkSync(root, `${cwd}/up`);
 symlinkSync(`${root}/made.png`, `${cwd}/dangling.png`);
+symlinkSync(`${root}/made.png`, `${cwd}/375.png`);
 const mcp = await connect();
 
 test("the first file that the daemon opens is already guarded", async () => {
@@ -63,6 +64,7 @@ test.each([
   "screenshot ../made.png",
   "screenshot up/made.png",
   "screenshot dangling.png",
+  "resize 375 --shots .",
   "screenshot .git/made.png",
   "upload input page.html ../outside.html",
   "open about:blank --init-script ../outside.html",

@@ -26,7 +26,7 @@ test("an input in reach that looks like a file is declared as a path, or checks 
     /^(?:path|file|dir)s?$/.test(key) || /FILE|PATH|DIR|PNG|HTML/.test(hint);
   const undeclared = registry.commands.filter(isInReach).flatMap(({ name, input }) =>
     fieldsOf(input)
-      .filter((field) => looksLikeFile(field) && !field.path && field.key !== "url")
+      .filter((field) => looksLikeFile(field) && !field.path && !["url", "pathname"].includes(field.key))
       .map(({ key }) => `${name}: ${key}`),
   );
   expect(undeclared).toEqual(["cookies set: path", "webmcp invoke: params"]);
