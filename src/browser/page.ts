@@ -1,6 +1,6 @@
 import type { Refusal } from "../injected/core/state.ts";
 import { type Deadline, raceSignal } from "../protocol/deadline.ts";
-import { type ErrorCode, messageOf, OrielError } from "../protocol/errors.ts";
+import { type ErrorCode, ignore, messageOf, OrielError } from "../protocol/errors.ts";
 import { describeElement } from "../view/refs.ts";
 import type { CDPSession } from "./cdp.ts";
 import { type ElementArgument, PageElement } from "./element.ts";
@@ -105,6 +105,11 @@ export class Page {
   /** Waits for a condition on the tab's loading state, requests or events. */
   until(condition: () => boolean): Promise<void> {
     return this.guard(() => this.tab.changed.until(condition, this.deadline.signal));
+  }
+
+  /** Chrome holds back calls to a page that waits for its next document, so an answer is awaited only until then. */
+  unlessLeaving<Value>(answer: Promise<Value>): Promise<Value | undefined> {
+    return Promise.race([answer, this.until(() => this.tab.loading.pendingUrl !== undefined).then(ignore)]);
   }
 
   async worldOf(frame: Frame): Promise<World> {

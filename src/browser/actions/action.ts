@@ -128,9 +128,9 @@ export class Action {
   /** Looks at the element again, so that the reply shows its new state. */
   async refreshElement(): Promise<void> {
     const { element, page } = this;
-    const token =
-      element && this.isPageStill ? await page.call(core, "describe", element).catch(unlessGone) : undefined;
-    if (!element || !token) return;
+    if (!element || !this.isPageStill) return;
+    const token = await page.unlessLeaving(page.call(core, "describe", element).catch(unlessGone));
+    if (!token) return;
     this.element = new PageElement(element.world, token);
     this.isElementTold = true;
   }
@@ -153,7 +153,7 @@ export class Action {
   /** Asks the element something once the page has settled, or else its successor. Nothing if neither is there. */
   async readBack<Value>(ask: (element: PageElement) => Promise<Value>): Promise<Value | undefined> {
     if (!this.element || !this.isPageStill) return undefined;
-    const answer = await ask(this.element).catch(unlessGone);
+    const answer = await this.page.unlessLeaving(ask(this.element).catch(unlessGone));
     if (answer !== undefined) return answer;
     const successor = await this.followRerender();
     return successor && ask(successor).catch(unlessGone);

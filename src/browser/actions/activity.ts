@@ -95,7 +95,7 @@ export class Activity {
 
   private unfinished(): string[] {
     const { loading, blocked } = this.page.tab;
-    if (this.isSettled || blocked.aborted) return [];
+    if ((this.isSettled && !loading.pendingUrl) || blocked.aborted) return [];
     if (this.downloads().length > 0) return [`downloading ${this.downloads().join(", ")} (oriel wait --download)`];
     if (loading.pendingUrl) return [`loading ${shortAddress(loading.pendingUrl)}`];
     const requests = this.pendingRequests()

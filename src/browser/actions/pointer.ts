@@ -83,7 +83,7 @@ export async function click(
     if (page.options.force) return;
     // The guard's word travels apart from the input's receipt. A call to the page comes back after it.
     if (isHit === undefined && action.isPageStill)
-      await Promise.all(armed.map((world) => page.callIn(world, core, "disarm").catch(unlessGone)));
+      await page.unlessLeaving(Promise.all(armed.map((world) => page.callIn(world, core, "disarm").catch(unlessGone))));
     if (isHit === false) {
       action.retract();
       throw new Obstacle(
