@@ -22,7 +22,6 @@ const save = defineCommand({
   scope: "session",
   timeout: "load",
   async run({ path }, { session, deadline }) {
-    if (existsSync(`${path}/.`)) throw new OrielError("file_error", `${path} is a folder. Name a file.`);
     const { state, skipped } = await captureState(session);
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     await writeStateFile(path, state, () => !deadline.signal.aborted);

@@ -94,8 +94,6 @@ const looseKey = (key: string): string => key.replace(/[-_]/g, "").toLowerCase()
 
 /** `max-output`, `max_output` and `MaxOutput` all mean `maxOutput`. */
 function entriesOf(path: string): Entries {
-  // A link in a repository could lead to a device or a pipe, which never ends.
-  if (!statSync(path).isFile()) throw new OrielError("bad_config", `${path} is not a file. Remove it.`);
   const json = parseJson(readText(path, MOST_MIB).trim() || "{}", path, "bad_config");
   if (typeof json !== "object" || json === null || Array.isArray(json))
     throw new OrielError("bad_config", `${path} must hold one JSON object, such as {"timeout": 20000}.`);

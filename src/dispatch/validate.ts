@@ -10,6 +10,9 @@ import { didYouMean } from "./suggest.ts";
 import { usageOf } from "./usage.ts";
 import { setFromText } from "./values.ts";
 
+/** In the daemon, these would be its own log and its pipes to the browser. `<(…)` gives one. */
+const OWN_STREAM = /^\/(?:dev\/(?:std(?:in|out|err)$|fd\/)|proc\/self\/)/;
+
 export interface Validated {
   input: Params;
   given: Globals;
@@ -68,10 +71,15 @@ function check<Schema extends z.ZodObject>(
     throw new OrielError("usage", `${problems.join(" ")}${command ? `\nUsage: oriel ${usageOf(command)}` : ""}`);
   }
   const checked: Params = data;
+  const absolute = (written: string): string => {
+    const path = resolve(cwd, written);
+    if (command?.scope === "local" || !OWN_STREAM.test(path)) return path;
+    throw new OrielError("usage", `${path} is a stream of this shell, which the daemon cannot open. Name a file.`);
+  };
   for (const { key, path } of fieldsOf(schema)) {
     const value = checked[key];
-    if (path && typeof value === "string") checked[key] = resolve(cwd, value);
-    else if (path && Array.isArray(value)) checked[key] = value.map((item) => resolve(cwd, item));
+    if (path && typeof value === "string") checked[key] = absolute(value);
+    else if (path && Array.isArray(value)) checked[key] = value.map(absolute);
   }
   return data;
 }

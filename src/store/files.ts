@@ -1,5 +1,6 @@
-import { renameSync } from "node:fs";
+import { lstatSync, renameSync } from "node:fs";
 import { open, rm } from "node:fs/promises";
+import { OrielError } from "../protocol/errors.ts";
 
 let lastTemporary = 0;
 
@@ -9,6 +10,9 @@ export async function writePrivately(
   content: string | Uint8Array,
   isWanted = (): boolean => true,
 ): Promise<void> {
+  // The rename would put a file in the place of a link or a device.
+  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false)
+    throw new OrielError("file_error", `${path} is a folder, a link or a device. Name a plain file.`);
   const temporary = `${path}.${process.pid}-${++lastTemporary}.tmp`;
   try {
     const file = await open(temporary, "wx", 0o600);

@@ -4,7 +4,9 @@ import { type ErrorCode, OrielError } from "../protocol/errors.ts";
 /** The text of a file that a person may have saved, without its byte order mark. */
 export function readText(path: string, mostMiB: number): string {
   const stats = statSync(path);
-  if (stats.isDirectory()) throw new OrielError("file_error", `${path} is a folder. Name a file.`);
+  // A pipe or a device may never end, and would hold up every session.
+  if (!stats.isFile())
+    throw new OrielError("file_error", `${path} is a folder, a pipe or a device. Name a plain file.`);
   if (stats.size > mostMiB * 2 ** 20) throw new OrielError("too_large", `${path} is past the limit of ${mostMiB} MiB.`);
   return new TextDecoder().decode(readFileSync(path));
 }

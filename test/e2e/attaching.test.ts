@@ -111,8 +111,12 @@ describe("a person's own browser", () => {
       { length: 6000 },
       (_, index) => `<p><a href="#${index}"><code>row</code> <span>${index}</span></a></p>`,
     );
-    await oriel.open(rows.join(""), "--cdp", port);
-    for (let round = 0; round < 3; round++) expect(await oriel("find", "row 5999")).toContain("5999");
+    // The page's own listeners are what made Chromium crash.
+    const listen = `document.querySelectorAll("p:nth-child(50n) code").forEach((each) => each.addEventListener("click", () => {}))`;
+    for (let load = 0; load < 2; load++) {
+      await oriel.open(`${rows.join("")}<script>${listen}</script>`, "--cdp", port);
+      for (let round = 0; round < 2; round++) expect(await oriel("find", "row 5998")).toContain("5998");
+    }
     await oriel("tab", "close");
   });
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, test } from "bun:test";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 import { BROWSER, eventually, useOriel } from "../support/oriel.ts";
 import { html } from "../support/server.ts";
@@ -208,6 +208,16 @@ test("storage that cannot be kept is named by a save and by a restore", async ()
   await eventually(async () => (await oriel("state", "save", "partial.json")).includes(`not saved: ${unkept}`));
   await oriel("daemon", "stop");
   expect((await oriel.json("get", "url")).notes).toContain(`not restored: ${unkept}`);
+});
+
+test("a pipe, a link or the shell's own stream is refused, and stays what it is", async () => {
+  Bun.spawnSync(["mkfifo", `${cwd}/pipe`]);
+  writeFileSync(`${cwd}/real.json`, "kept");
+  symlinkSync("real.json", `${cwd}/link.json`);
+  for (const command of ["state save pipe", "state load pipe", "cookies set --curl pipe", "state save link.json"])
+    expect((await oriel.fails(...command.split(" "))).code).toBe("file_error");
+  expect([lstatSync(`${cwd}/pipe`).isFIFO(), readFileSync(`${cwd}/link.json`, "utf8")]).toEqual([true, "kept"]);
+  expect((await oriel.fails("cookies", "set", "--curl", "/dev/fd/63")).code).toBe("usage");
 });
 
 test("a failed restore, then close, leaves the saved state as it was", async () => {
