@@ -12,10 +12,9 @@ import { type Call, callIn, inTime, Visitor } from "./visitor.ts";
 
 /** A page that is this slow to give its localStorage is busy or hung, and a visitor does the job. */
 const LIVE_ANSWER_MS = 300;
-/** Reading a database may take one part in this many of the time. */
-const REST_FACTOR = 10;
-/** Below this, the time is the machine's load and not the database's size. */
-const CHEAP_READ_MS = 100;
+const LOOK_AGAIN_MS = 10;
+/** By size and not by how long the read took, so that a busy machine does not put off saving a login. */
+const REST_MS_A_MIB = 400;
 
 const isAwake = (tab: Tab): boolean => !isFrozen(tab);
 
@@ -26,11 +25,24 @@ async function atOrigin<Result>(
   visitor: Visitor,
   use: (call: Call) => Promise<Result>,
 ): Promise<Result> {
-  const frame = frameShowing(session, origin, isAwake);
-  const live = frame && callIn(frame);
-  const answers = live && (await inTime(live("readItem", "local", ""), LIVE_ANSWER_MS).then(() => true, ignore));
-  const done = answers ? await use(live).then((result) => ({ result }), ignore) : undefined;
-  return done ? done.result : use(await visitor.visit(origin));
+  const givesUpAt = performance.now() + LIVE_ANSWER_MS;
+  // A tab between two pages of the origin is back sooner than a visitor's process could start.
+  const isThere = (tab: Tab): boolean =>
+    !tab.blocked.aborted &&
+    !tab.loading.failure &&
+    isAwake(tab) &&
+    webOriginOf(tab.loading.pendingUrl ?? tab.url) === origin;
+  for (;;) {
+    const frame = frameShowing(session, origin, isAwake);
+    const live = frame && callIn(frame);
+    const patience = givesUpAt - performance.now();
+    const answers = live && (await inTime(live("readItem", "local", ""), patience).then(() => true, ignore));
+    const done = answers ? await use(live).then((result) => ({ result }), ignore) : undefined;
+    if (done) return done.result;
+    if (performance.now() + LOOK_AGAIN_MS >= givesUpAt || !session.tabs.list().some(isThere))
+      return use(await visitor.visit(origin));
+    await Bun.sleep(LOOK_AGAIN_MS);
+  }
 }
 
 /** Reads again what is stale of a site. */
@@ -47,10 +59,8 @@ export async function refreshSite(session: Session, site: Site, visitor: Visitor
       if (parts.includes("local")) site.localStorage = await call("readItems", "local");
       site.isUnsaved = true;
       if (!parts.includes("databases")) return;
-      const startedAt = performance.now();
-      const { databases, skipped } = await call("readIndexedDB");
-      const took = performance.now() - startedAt;
-      const restsUntil = performance.now() + Math.max(0, took - CHEAP_READ_MS) * REST_FACTOR;
+      const { databases, skipped, bytes } = await call("readIndexedDB");
+      const restsUntil = performance.now() + (bytes / 2 ** 20) * REST_MS_A_MIB;
       Object.assign(site, { indexedDB: databases, skipped, restsUntil, isUnsaved: true });
     });
   } catch (error) {

@@ -13,6 +13,8 @@ export interface Databases {
   databases: Database[];
   /** What was left out, and why. */
   skipped: string[];
+  /** How much was read, also of what was left out. */
+  bytes: number;
 }
 
 function resultOf<Result>(request: IDBRequest<Result>): Promise<Result> {
@@ -27,7 +29,7 @@ function describeKeyPath(path: string | string[] | null): KeyPath {
 }
 
 export async function readDatabases(): Promise<Databases> {
-  const read: Databases = { databases: [], skipped: [] };
+  const read: Databases = { databases: [], skipped: [], bytes: 0 };
   let room = MOST_DATABASE_MIB * 2 ** 20;
   for (const { name = "" } of await indexedDB.databases()) {
     const reading = new Reading(room);
@@ -40,6 +42,7 @@ export async function readDatabases(): Promise<Databases> {
     } catch (error) {
       read.skipped.push(`${JSON.stringify(name)} (${(error as Error).message})`);
     }
+    read.bytes += reading.bytes;
   }
   return read;
 }
