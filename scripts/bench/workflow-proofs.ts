@@ -8,7 +8,7 @@ import type { Report } from "../../src/workflow/reporters.ts";
 import { serve } from "../../test/support/server.ts";
 import { RECORDED_ORDER, recordCheckout, SHOP_PASSWORD, serveShop } from "../../test/support/shop.ts";
 import { compile, ROOT } from "../compile.ts";
-import { orielTool } from "./tools.ts";
+import { orielTool, processesOf } from "./tools.ts";
 
 const folder = mkdtempSync(`${tmpdir()}/proof-`);
 const chrome = installedBrowsers().next().value?.path ?? "";
@@ -35,10 +35,15 @@ async function replay(): Promise<void> {
   console.log("50 of 50 replays placed the recorded order, each on pages with other ids, classes and order");
 }
 
-/** Memory is read after a first batch has warmed the daemon and the browser, and after each 100 runs. */
+/** Without the executables' own pages, whose share depends on how many other browsers are running. */
+function heapMegabytes(pid: string): number {
+  return Number(/^Pss_Anon: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1] ?? 0) / 1024;
+}
+
+/** The daemon's compiled code grows during the first batch, so that is the baseline for the next 200 runs. */
 async function memory(): Promise<void> {
   const readings: number[] = [];
-  for (const times of [40, 100, 100]) {
+  for (const times of [200, 100, 100]) {
     // Eight browsers on a small, busy machine can be slow without being stuck.
     const report = await runTimes(times, "checkout", "--workers", "8", "--timeout", "120000");
     assert.deepEqual(failuresOf(report), []);
@@ -46,8 +51,8 @@ async function memory(): Promise<void> {
     await Bun.sleep(10_000);
     const { pid, sessions } = await status();
     assert.deepEqual(sessions, []);
-    const daemon = Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) / 1024;
-    readings.push(oriel.megabytes());
+    const daemon = heapMegabytes(String(pid));
+    readings.push(processesOf(folder).reduce((sum, each) => sum + heapMegabytes(each), 0));
     console.log(
       `${times} runs in ${report.durationMs} ms: no session, ${readings.at(-1)?.toFixed(0)} MB, of which the daemon ${daemon.toFixed(0)}`,
     );
