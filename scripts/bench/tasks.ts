@@ -16,6 +16,8 @@ const click = (agent: Agent, control: string, after?: string): Promise<void> =>
 const fill = (agent: Agent, control: string, text: string): Promise<void> =>
   agent.run("fill", agent.ref(control), text);
 const awaitText = (agent: Agent, text: string): Promise<void> => agent.run("wait", "--text", text);
+const awaitGone = (agent: Agent, selector: string): Promise<void> =>
+  agent.run("wait", "--fn", `!document.querySelector("${selector}")`);
 
 /** Both tools take the same steps. The peer looks wherever it needs new refs. */
 function sameSteps(steps: (agent: Agent, isPeer: boolean) => Promise<void>): Pick<Task, "oriel" | "peer"> {
@@ -122,7 +124,7 @@ export const TASKS: Task[] = [
         await click(agent, 'combobox "Room"');
         await look(agent);
         await click(agent, 'option "Suite"');
-        await agent.run("wait", "[role=listbox]", "--state", "detached");
+        await awaitGone(agent, "[role=listbox]");
       } else {
         await agent.run("select", agent.ref('combobox "Room"'), "Suite");
       }
@@ -148,6 +150,7 @@ export const TASKS: Task[] = [
       await click(agent, 'button "Choose date');
       if (isPeer) await look(agent);
       await click(agent, 'gridcell "14"');
+      if (isPeer) await awaitGone(agent, "[role=dialog]");
     }),
   },
   {

@@ -107,6 +107,16 @@ test("a state has every origin, partitioned cookies and rich values, and loads w
   expect((await eventually(() => server.hits("/widget")[1])).headers.cookie).toBe("chip=1");
 });
 
+test("a state that is saved while the session saves itself has the site that was just left", async () => {
+  const [there, here] = [server.crossSite(server.page("there")), server.page("here")];
+  // The session's own save starts somewhere in this sweep.
+  for (let pause = 100; pause <= 180; pause += 10) {
+    const steps = [`open ${there}`, `storage local set turn turn${pause}`, `open ${here}`, `wait ${pause}`];
+    await oriel("batch", "--bail", ...steps, "state save sweep.json");
+    expect(await Bun.file(`${cwd}/sweep.json`).text()).toContain(`turn${pause}`);
+  }
+});
+
 test("state goes to Playwright and comes back", async () => {
   await logIn(oriel, server.origin, "ours");
   await oriel.read(putRecord(RICH, "rich"));

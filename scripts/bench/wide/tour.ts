@@ -113,7 +113,7 @@ const LINES: Record<string, Options> = {
   "network requests": {},
   "network har start": {},
   "network har stop FOLDER/page.har": {},
-  "session list": {},
+  "session list": OURS,
   "clock pause": OURS,
   "clock step 100": OURS,
   "clock resume": OURS,

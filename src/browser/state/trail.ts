@@ -4,6 +4,7 @@ import type { Database, Item } from "../../protocol/storage.ts";
 import { type CDPSession, whenDetached } from "../cdp.ts";
 import { stateFor } from "../feature.ts";
 import type { Frame } from "../frames.ts";
+import { Queue } from "../queue.ts";
 import type { Session } from "../session.ts";
 import type { Tab } from "../tab.ts";
 
@@ -24,6 +25,8 @@ export class Site {
   isUnsaved = false;
   /** A large database that changes all the time is read less often. */
   restsUntil = 0;
+  /** A read clears `stale` before it has the answer, so the next must wait for it. */
+  readonly reads = new Queue();
 
   constructor(readonly origin: string) {}
 

@@ -47,6 +47,11 @@ async function atOrigin<Result>(
 
 /** Reads again what is stale of a site. */
 export async function refreshSite(session: Session, site: Site, visitor: Visitor, mayRest = false): Promise<void> {
+  const leave = await site.reads.enter();
+  await readStale(session, site, visitor, mayRest).finally(leave);
+}
+
+async function readStale(session: Session, site: Site, visitor: Visitor, mayRest: boolean): Promise<void> {
   const parts = [...site.stale].filter(
     (part) => !(mayRest && part === "databases" && site.restsUntil > performance.now()),
   );
