@@ -28,13 +28,13 @@ describe("a session comes back", () => {
     await logIn(oriel, other, "left");
     await logIn(oriel, server.origin, "shown");
     const oldRef = refOf(await oriel("open", `${server.origin}/me#part`), 'button "Mine"');
-    await oriel("storage", "session", "set", "draft", "unsent");
     await oriel("tab", "new", server.page("Docs"), "--label", "docs");
     await oriel("tab", "new");
     await oriel("tab", "close");
+    await oriel("storage", "session", "set", "draft", "unsent", "--tab", "t1");
     const describeTabs = ({ tabs }) => tabs.map(({ tabId, label, url, active }) => [tabId, label, url, active]);
     const before = describeTabs(await oriel.json("tab", "list"));
-    await untilSaved(home, '"value":"left"}]', '"value":"shown"}]', "unsent", '"isActive":true,"wasPosted":false}]');
+    await untilSaved(home, '"value":"left"}]', '"value":"shown"}]', "unsent");
     await crash(oriel, victim);
 
     const after = await oriel.json("tab", "list");
