@@ -1,8 +1,8 @@
 import type { Bench } from "../bench.ts";
 import type { Tool } from "../tools.ts";
 import { cli, mcp, medians, peerCli, socket, workflow } from "../wide/interfaces.ts";
+import { printTour } from "../wide/rows.ts";
 import { smallPage } from "../wide/sites.ts";
-import { printTour } from "../wide/table.ts";
 import { tourOf } from "../wide/tour.ts";
 
 /** Every command that needs no person, on a small page. Oriel's times are CLI / socket / MCP / workflow. */

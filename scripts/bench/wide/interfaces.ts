@@ -105,16 +105,21 @@ export function workflow({ oriel, folder }: Bench): Interface {
   };
 }
 
+/** Takes the tour once, and checks each reply. */
+export async function timesOf(tour: Step[], take: Interface): Promise<(number | undefined)[]> {
+  return (await take(tour)).map((timed, at) => {
+    const { name, shows = "" } = tour[at];
+    if (timed && !timed.output.includes(shows)) throw new Error(`${name} gave ${timed.output.slice(0, 300)}`);
+    return timed?.ms;
+  });
+}
+
 /** Each interface's median time for each step. They take turns, after one round to warm up. */
 export async function medians(tour: Step[], interfaces: Interface[], rounds: number): Promise<number[][]> {
   const times = interfaces.map(() => tour.map((): number[] => []));
   for (let round = 0; round <= (Number(process.env.BENCH_ROUNDS) || rounds); round++) {
     for (const [index, take] of interfaces.entries()) {
-      for (const [at, timed] of (await take(tour)).entries()) {
-        const { name, shows = "" } = tour[at];
-        if (timed && !timed.output.includes(shows)) throw new Error(`${name} gave ${timed.output.slice(0, 300)}`);
-        if (timed && round > 0) times[index][at].push(timed.ms);
-      }
+      for (const [at, ms] of (await timesOf(tour, take)).entries()) if (ms && round > 0) times[index][at].push(ms);
     }
   }
   return times.map((steps) => steps.map((each) => percentile(each, 0.5)));

@@ -65,5 +65,4 @@ export const LARGE_PAGES: Record<string, (server: Server) => string> = {
   "git-config.html": (server) => gitDocsPage(server, "git-config"),
   "Swagger UI": reactPage,
   "20 frames": framesPage,
-  "50,000 rows": (server) => tablePage(server, 50_000),
 };
