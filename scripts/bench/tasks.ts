@@ -16,6 +16,8 @@ const click = (agent: Agent, control: string, after?: string): Promise<void> =>
 const fill = (agent: Agent, control: string, text: string): Promise<void> =>
   agent.run("fill", agent.ref(control), text);
 const awaitText = (agent: Agent, text: string): Promise<void> => agent.run("wait", "--text", text);
+/** The peer's click misses an item of a popup that is still growing. */
+const awaitPopup = (agent: Agent): Promise<void> => agent.run("wait", "300");
 const awaitGone = (agent: Agent, selector: string): Promise<void> =>
   agent.run("wait", "--fn", `!document.querySelector("${selector}")`);
 
@@ -122,6 +124,7 @@ export const TASKS: Task[] = [
       if (isPeer) {
         // The peer's `select` reports success on this widget, and changes nothing.
         await click(agent, 'combobox "Room"');
+        await awaitPopup(agent);
         await look(agent);
         await click(agent, 'option "Suite"');
         await awaitGone(agent, "[role=listbox]");
@@ -148,7 +151,7 @@ export const TASKS: Task[] = [
     judge: 'state.booked?.date === "2027-03-14"',
     ...booking(async (agent, isPeer) => {
       await click(agent, 'button "Choose date');
-      if (isPeer) await look(agent);
+      if (isPeer) await awaitPopup(agent).then(() => look(agent));
       await click(agent, 'gridcell "14"');
       if (isPeer) await awaitGone(agent, "[role=dialog]");
     }),

@@ -134,7 +134,7 @@ export async function ownerHandleOf(frame: Frame, parent: World): Promise<Handle
   return frame.ownerHandle;
 }
 
-export async function handleOfNode(world: World, backendNodeId: number): Promise<Handle> {
+async function handleOfNode(world: World, backendNodeId: number): Promise<Handle> {
   const { value } = await world.withNodes([backendNodeId], (nodes) =>
     world.run(`(node) => ${core.global}.handleOf(node)`, nodes),
   );

@@ -153,7 +153,7 @@ function remember<Value>(recent: Map<string, Value>, key: string, value: Value):
 }
 
 /** A page chooses the name, so it must not lead out of the folder or hide in it. */
-export function safeName(suggested: string): string {
+function safeName(suggested: string): string {
   const name =
     basename(suggested.replaceAll("\\", "/"))
       .replace(/\p{Cc}/gu, "")

@@ -42,7 +42,7 @@ const HARMLESS_KEYS = [
 ];
 const MOST_MIB = 1;
 
-export const userConfigPath = (): string => `${configFolder()}/config.json`;
+const userConfigPath = (): string => `${configFolder()}/config.json`;
 
 /** The user's config.json, as it is now. */
 export function userConfig(): Config {

@@ -28,8 +28,8 @@ export interface Fetched {
   isCut: boolean;
 }
 
-export const LARGEST_ANSWER = 16 * 2 ** 20;
-export const PREFER_MARKDOWN = "text/markdown, text/plain;q=0.9, text/html;q=0.8, */*;q=0.1";
+const LARGEST_ANSWER = 16 * 2 ** 20;
+const PREFER_MARKDOWN = "text/markdown, text/plain;q=0.9, text/html;q=0.8, */*;q=0.1";
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const KINDS: [type: RegExp, kind: Fetched["kind"]][] = [

@@ -30,7 +30,7 @@ function plain(value: string): string {
 }
 
 /** Whether every length in `a` is the one in `b` times `ratio`, or else the same. */
-export function isScaled(a: string, b: string, ratio: number): boolean {
+function isScaled(a: string, b: string, ratio: number): boolean {
   if (ratio === 1 || a.replace(LENGTH, "") !== b.replace(LENGTH, "")) return false;
   const theirs = b.match(LENGTH) ?? [];
   return (a.match(LENGTH) ?? []).every(
@@ -38,7 +38,7 @@ export function isScaled(a: string, b: string, ratio: number): boolean {
   );
 }
 
-export function fontRatio({ ours, theirs }: StylePair): number {
+function fontRatio({ ours, theirs }: StylePair): number {
   return Number.parseFloat(ours("font-size")) / Number.parseFloat(theirs("font-size")) || 1;
 }
 

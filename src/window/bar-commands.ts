@@ -2,7 +2,7 @@ import { didYouMean } from "../dispatch/suggest.ts";
 import { quote } from "../protocol/wording.ts";
 
 /** The bar's commands, each with what it takes. An argument in brackets may be left out. */
-export const BAR_COMMANDS = {
+const BAR_COMMANDS = {
   open: "ADDRESS or WORDS",
   window: "ADDRESS or WORDS",
   search: "WORDS",

@@ -48,7 +48,7 @@ const LEVEL_OF: Record<string, Level> = {
 const SILENT_CALLS = ["endGroup", "clear", "profile", "profileEnd"];
 
 /** The newest entries of one kind. */
-export class Journal {
+class Journal {
   entries: Entry[] = [];
   /** Unread entries that made way for newer ones. */
   dropped = 0;

@@ -13,7 +13,7 @@ const MOST_CHARACTERS = 16 * 2 ** 20;
 const WORKER_BUFFERS = { maxTotalBufferSize: 8 * 2 ** 20, maxResourceBufferSize: 4 * 2 ** 20 };
 
 /** A session's latest requests, from all its tabs, frames and workers. */
-export class RequestLog {
+class RequestLog {
   /** Oldest first. */
   readonly exchanges = new Set<Exchange>();
   /** How many have made way for newer ones since the log was last cleared. */

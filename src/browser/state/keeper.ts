@@ -35,7 +35,7 @@ function oneAtATime(work: () => Promise<void>): () => Promise<void> {
 }
 
 /** Keeps a session's files up to date, between its commands. */
-export class Keeper {
+class Keeper {
   private saved?: SavedSession;
   private state: "waiting" | "keeping" | "ending" | "ended" = "waiting";
   private timer?: Timer;

@@ -40,7 +40,7 @@ export class Site {
 }
 
 /** Where a session has been, and what has changed there. It only listens, so a page that stores nothing costs nothing. */
-export class Trail {
+class Trail {
   readonly sites = new Map<string, Site>();
   /** Also those that only redirected. */
   readonly hosts = new Set<string>();
