@@ -153,7 +153,8 @@ export const TASKS: Task[] = [
       await click(agent, 'button "Choose date');
       if (isPeer) await awaitPopup(agent).then(() => look(agent));
       await click(agent, 'gridcell "14"');
-      if (isPeer) await awaitGone(agent, "[role=dialog]");
+      // The peer's browser tells pages that it has no mouse, so it gets the picker for touch screens.
+      if (isPeer) await click(agent, 'button "OK"').then(() => awaitGone(agent, "[role=dialog]"));
     }),
   },
   {
@@ -184,6 +185,7 @@ export const TASKS: Task[] = [
     async peer(agent) {
       // Its snapshot does not show what scrolls, so it is given the selector.
       await agent.run("scroll", "down", "3000", "-s", "#tickets");
+      await awaitText(agent, "Ticket 102");
       await agent.run("snapshot");
       await click(agent, 'button "Archive"', "Ticket 102");
     },
