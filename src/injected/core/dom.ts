@@ -49,13 +49,16 @@ export function contains(ancestor: Element, element: Element | undefined): boole
   return closest(element, (candidate) => candidate === ancestor) !== undefined;
 }
 
+/** Leaves out common tags that can have no shadow root. A selector passes over them far sooner than a script. */
+export const POSSIBLE_HOST = ":not(a, td, tr, th, li, dt, dd, b, i, em, strong, code, br, img, path, g, option)";
+
 /** `scope`, and every shadow root under it. */
 export function rootsUnder(scope: Document | Element | ShadowRoot): ParentNode[] {
   const roots: ParentNode[] = [scope];
   const ownShadow = scope instanceof Element && shadowOf(scope);
   if (ownShadow) roots.push(ownShadow);
   for (const root of roots) {
-    const elements = root.querySelectorAll("*");
+    const elements = root.querySelectorAll(POSSIBLE_HOST);
     for (let index = 0; index < elements.length; index++) {
       const shadow = shadowOf(elements[index] as Element);
       if (shadow) roots.push(shadow);

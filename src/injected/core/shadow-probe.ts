@@ -1,4 +1,4 @@
-import { queryAll, shadowOf } from "./dom.ts";
+import { POSSIBLE_HOST, queryAll, shadowOf } from "./dom.ts";
 import { state } from "./state.ts";
 
 // Only the daemon can see a closed shadow root. A walk notes where one may hide, and the daemon asks Chrome.
@@ -21,7 +21,7 @@ export function noticeHost(element: Element, tag: string): void {
 
 /** Looks over the whole document, for work that reads no view. Returns whether there are suspects. */
 export function noticeHosts(): boolean {
-  for (const element of queryAll("*")) {
+  for (const element of queryAll(POSSIBLE_HOST)) {
     const tag = element.localName;
     const isEmpty = !element.firstElementChild && !element.textContent.trim();
     if (!shadowOf(element) && (isEmpty || tag.includes("-"))) noticeHost(element, tag);
