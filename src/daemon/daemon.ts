@@ -94,6 +94,10 @@ export class Daemon implements Host {
     await within(CLOSE_MS, this.sessions.shutDown()).catch((error) => console.error("while stopping", error));
     this.server?.stopAccepting();
     releaseLock();
-    setTimeout(() => process.exit(0), EXIT_DELAY_MS);
+    setTimeout(() => {
+      // Exiting closes sockets last, and a request that a client sent meanwhile would be lost.
+      this.server?.hangUp();
+      process.exit(0);
+    }, EXIT_DELAY_MS);
   }
 }

@@ -93,10 +93,11 @@ class Peer {
 }
 
 /** Listens on the socket, which only its owner can reach. The caller must hold the daemon's lock. */
-export function listen(handle: Handler): { stopAccepting(): void } {
+export function listen(handle: Handler): { stopAccepting(): void; hangUp(): void } {
   const { path, sharedFolder } = socketLocation();
   if (sharedFolder) claimSharedFolder(sharedFolder);
   rmSync(path, { force: true });
+  const sockets = new Set<Bun.Socket<Peer>>();
   const usualMask = process.umask(0o177);
   const listener = Bun.listen<Peer>({
     unix: path,
@@ -104,13 +105,22 @@ export function listen(handle: Handler): { stopAccepting(): void } {
     socket: {
       open(socket) {
         socket.data = new Peer(socket, handle);
+        sockets.add(socket);
       },
       data: (socket, chunk) => socket.data.reader.push(chunk),
       drain: (socket) => socket.data.flush(),
       end: (socket) => socket.data.endInput(),
-      close: (socket) => socket.data.cancel(() => true),
+      close(socket) {
+        sockets.delete(socket);
+        socket.data.cancel(() => true);
+      },
     },
   });
   process.umask(usualMask);
-  return { stopAccepting: () => listener.stop() };
+  return {
+    stopAccepting: () => listener.stop(),
+    hangUp() {
+      for (const socket of sockets) socket.shutdown();
+    },
+  };
 }
