@@ -93,8 +93,9 @@ function isFlagLike(word: string): boolean {
 }
 
 export function findFlag(fields: Field[], word: string): Field | undefined {
-  if (!word.startsWith("--")) return fields.find(({ short }) => short !== undefined && word === `-${short}`);
-  const name = word.slice(2).split("=", 1)[0] as string;
+  const written = word.split("=", 1)[0] as string;
+  if (!written.startsWith("--")) return fields.find(({ short }) => short !== undefined && written === `-${short}`);
+  const name = written.slice(2);
   return fields.find((field) => field.flag === name || field.aliases?.includes(name));
 }
 

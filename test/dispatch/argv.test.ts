@@ -38,6 +38,8 @@ test.each([
   ["wait --download a.csv", { path: "/project/a.csv" }],
   ["open x --hide-scrollbars false", { url: "x", given: { hideScrollbars: false } }],
   ["snap --all=false -i", { name: "snapshot", all: false, interactive: true }],
+  ["-q=false snap -i=false -d=2", { name: "snapshot", interactive: false, depth: 2, given: { quiet: false } }],
+  ["fill @e1 -a=1", { text: "-a=1" }],
   ["find nth 2 li click", { kind: "nth", n: 2, value: "li", action: "click" }],
   ["click --help", { name: "help", command: ["click"] }],
 ])("%s", (line, expected) => {
