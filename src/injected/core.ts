@@ -4,6 +4,7 @@ import type { Handle, Point } from "../protocol/markup.ts";
 import { type Aim, aim, aimThroughFrame, requireEnabled } from "./core/aim.ts";
 import { focusedElement } from "./core/dom.ts";
 import { arm, installGuard } from "./core/guard.ts";
+import { giveAreasBoxes } from "./core/image-maps.ts";
 import { watchPasswordFields } from "./core/secrets.ts";
 import { elementOf, handleOf, type Refusal, send, state } from "./core/state.ts";
 import { describe } from "./view/tokens.ts";
@@ -90,6 +91,7 @@ export async function invoke(key: number, script: Script, name: string, argsJson
 }
 
 installGuard();
+giveAreasBoxes();
 watchPasswordFields();
 // Chrome tells of a link's download only once it has begun, which is too late for the click's reply.
 navigation.addEventListener("navigate", ({ downloadRequest }) => downloadRequest !== null && send("download"));

@@ -85,3 +85,22 @@ test("a drag that only draws a line between two ports has had its effect", async
   await oriel("drag", "#a", "#b");
   expect((await oriel.json("get", "count", "line")).count).toBe(1);
 });
+
+test("the areas of an image map are links, which are hit whatever their shape and place", async () => {
+  const picture = `data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='3000' height='3000'/>`;
+  const opened = await oriel.open(`<div hidden><map name=plan>
+      <area coords="0,0,60,40" href=#hall alt=Hall><area shape=circle coords="2900,2900,20" href=#well title=Well>
+      <area shape=poly coords="100,0,400,0,400,20,120,20,120,300,100,300" href=#corridor><area coords="0,50,9,59" alt=Wall>
+      <area coords="0,100,40,140" alt=Bell onclick="location.hash = 'bell'"><area shape=default href=#garden alt=Garden></map></div>
+    <map name=unused><area shape=default href=#none alt=None></map>
+    <div style="margin-top:900px;height:400px;overflow:auto"><img src="${picture}" alt=Plan usemap=#plan></div>`);
+  expect(unnumbered(opened)).toContain(
+    '![Plan] [link "Hall"] [link "Well"] [link "corridor"] [clickable "Bell"] [link "Garden"]',
+  );
+  for (const control of ['link "Well"', 'link "Hall"', 'link "corridor"', 'clickable "Bell"', 'link "Garden"']) {
+    await oriel("click", refOf(opened, control));
+    expect(await oriel.read("location.hash")).toBe(`#${control.split('"')[1].toLowerCase()}`);
+  }
+  expect((await oriel.json("get", "box", "alt=Hall")).box).toMatchObject({ width: 60, height: 40 });
+  expect((await oriel.json("is", "visible", "alt=None")).visible).toBe(false);
+});

@@ -22,6 +22,12 @@ const SPOTS = [
   [0.5, 0.15],
   [0.5, 0.85],
 ] as const;
+const FINE_GRID = 32;
+/** An area of an image map may be any shape, and lie under others. */
+const AREA_SPOTS = Array.from({ length: FINE_GRID ** 2 }, (_, index): [number, number] => [
+  ((index % FINE_GRID) + 0.5) / FINE_GRID,
+  (Math.floor(index / FINE_GRID) + 0.5) / FINE_GRID,
+]).sort(([a, b], [c, d]) => Math.hypot(a - 0.5, b - 0.5) - Math.hypot(c - 0.5, d - 0.5));
 /** A sticky header may cover the target at one position and not at another. */
 const ALIGNMENTS = ["center", "end", "start"] as const;
 const MOST_OFFERED = 6;
@@ -111,7 +117,13 @@ function* spotsIn(face: Element): Generator<Point, undefined> {
     const width = Math.min(box.right, innerWidth) - left;
     const height = Math.min(box.bottom, innerHeight) - top;
     if (width < 1 || height < 1) continue;
-    for (const [across, down] of SPOTS) yield { x: left + width * across, y: top + height * down };
+    if (face.localName !== "area") {
+      for (const [across, down] of SPOTS) yield { x: left + width * across, y: top + height * down };
+      continue;
+    }
+    // Whole pixels, as a mouse event has them: the best spot may be at a shape's very edge.
+    for (const [across, down] of AREA_SPOTS)
+      yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
   }
 }
 

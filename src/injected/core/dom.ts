@@ -1,3 +1,4 @@
+import { imageOf } from "./image-maps.ts";
 import { memoize } from "./memo.ts";
 import { state } from "./state.ts";
 
@@ -92,6 +93,8 @@ export function elementAt(x: number, y: number): Element | undefined {
 /** Whether it is laid out and not hidden by `visibility`. It may still be empty or transparent. */
 export function isRendered(element: Element): boolean {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
+  if (element instanceof HTMLAreaElement)
+    return imageOf(element)?.checkVisibility({ visibilityProperty: true }) === true;
   const { display, visibility } = getComputedStyle(element);
   const parent = parentOf(element);
   return display === "contents" && visibility === "visible" && parent !== undefined && isRendered(parent);

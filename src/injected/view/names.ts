@@ -91,7 +91,7 @@ function iconHint(element: Element): string | undefined {
     .map((name) => ICON_PREFIX.exec(name))
     .map((match) => match?.[1] ?? match?.[2])
     .find((word) => word && !ICON_STYLES.test(word));
-  const source = element.matches("img, use")
+  const source = element.matches("img, use, area")
     ? (element.getAttribute("src") ?? element.getAttribute("href"))
     : undefined;
   const fromFile = source?.startsWith("data:")

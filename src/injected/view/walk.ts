@@ -1,5 +1,6 @@
 import { codeEditorOf } from "../core/code-editors.ts";
 import { isElement, isInViewport, isText, parentOf, shadowOf } from "../core/dom.ts";
+import { areasOf } from "../core/image-maps.ts";
 import { isOperatedByLabel, isReachable, isVisible, labelsOf } from "../core/labels.ts";
 import { noticeHost } from "../core/shadow-probe.ts";
 import { state } from "../core/state.ts";
@@ -146,6 +147,7 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
         showImage(nameOfGraphic(element, tag, role), element);
       if (!isOnePiece) visitChildren(element, tag, style, own);
     }
+    if (tag === "img" && !own.isHidden) showAreas(element as HTMLImageElement);
     if (hasEdges) writer.leave(element, structure, flow);
   };
 
@@ -163,6 +165,13 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
 
   const showImage = (name: string, image: Element): void => {
     if (name.trim()) writer.image(name, image);
+  };
+
+  const showAreas = (image: HTMLImageElement): void => {
+    for (const area of areasOf(image)) {
+      const role = roleOf(area) ?? (state.listening.has(area) ? "clickable" : undefined);
+      if (role && !isAriaHidden(area)) writer.token(tokenFor(area, role), image);
+    }
   };
 
   const fieldLabels = labelsOfFields(root);
