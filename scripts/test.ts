@@ -46,7 +46,11 @@ const testsPassed = run(
   ...filters,
 );
 
-const totals = /<testsuites [^>]*>/.exec(readFileSync(REPORT, "utf8"))?.[0] ?? "";
+const report = readFileSync(REPORT, "utf8");
+// A log's reader often sees only its end, so the causes are repeated there.
+for (const [, cause] of report.matchAll(/<failure [^>]*>([^<]*)/g))
+  console.log(`\n${Bun.XML.parse(`<cause>${cause}</cause>`).cause}`);
+const totals = /<testsuites [^>]*>/.exec(report)?.[0] ?? "";
 const total = (name: string): number => Number(new RegExp(` ${name}="(\\d+)"`).exec(totals)?.[1] ?? 0);
 // A file that fails to load fails the run without failing a test.
 const failed = Math.max(total("failures"), testsPassed ? 0 : 1) + failedChecks.length;
