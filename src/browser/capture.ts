@@ -51,7 +51,7 @@ export function capture(page: Page, request: Protocol.Page.CaptureScreenshotRequ
       return Buffer.from(data, "base64");
     } catch (error) {
       // Right after a load there may be no surface to copy yet.
-      if (error instanceof OrielError || !/Unable to capture|Not attached/.test(messageOf(error))) throw error;
+      if (error instanceof OrielError || !messageOf(error).includes("Unable to capture")) throw error;
       throw new Obstacle("timeout", "the page painted nothing to capture. Try again once it has loaded.");
     }
   });

@@ -5,6 +5,11 @@ const START_WITHIN_MS = 300;
 /** A link that says it downloads has first to hear from its server. */
 const DOWNLOAD_WITHIN_MS = 2000;
 
+interface Navigation {
+  status?: number;
+  failure?: string;
+}
+
 /** Where a tab's main frame is in loading a document. */
 export class Loading {
   /** The address of a navigation that has not yet replaced the document. */
@@ -22,7 +27,8 @@ export class Loading {
   /** The downloads under way, with their names. */
   readonly downloads = new Map<object, string>();
   private expectedDownload?: Timer;
-  private next: { loaderId?: string; status?: number; failure?: string } = {};
+  /** By loader, the newest last. One that has its answer can still land after another has begun. */
+  private readonly underWay = new Map<string, Navigation>();
   private startTimer?: Timer;
 
   constructor(private readonly tab: Tab) {
@@ -33,20 +39,24 @@ export class Loading {
       this.setPending(url);
       this.startTimer = setTimeout(() => this.setPending(undefined), START_WITHIN_MS);
     });
-    cdp.on("Page.frameStartedNavigating", ({ frameId, url, loaderId }) => {
+    cdp.on("Page.frameStartedNavigating", ({ frameId, url, loaderId, navigationType }) => {
       if (frameId !== targetId) return;
-      this.next = { loaderId };
+      if (!/sameDocument/i.test(navigationType)) this.underWay.set(loaderId, {});
       this.setPending(url);
     });
     cdp.on("Network.responseReceived", ({ requestId, response }) => {
-      if (requestId === this.next.loaderId && response.url.startsWith("http")) this.next.status = response.status;
+      const navigation = this.underWay.get(requestId);
+      if (navigation && response.url.startsWith("http")) navigation.status = response.status;
     });
     cdp.on("Network.loadingFailed", ({ requestId, errorText, canceled }) => {
-      if (requestId !== this.next.loaderId) return;
-      this.next.failure = errorText;
+      const navigation = this.underWay.get(requestId);
+      if (!navigation) return;
+      navigation.failure = errorText;
+      if (!canceled) return;
       // A download, or a 204: the document stays.
-      if (canceled && this.next.status === 200 && this.downloads.size === 0) this.expectDownload(START_WITHIN_MS);
-      if (canceled) this.setPending(undefined);
+      const mayDownload = navigation.status === 200 && !this.isOvertaken(requestId);
+      if (mayDownload && this.downloads.size === 0) this.expectDownload(START_WITHIN_MS);
+      this.end(requestId);
     });
     tab.frames.messageWatchers.add(({ type }) => type === "download" && this.expectDownload(DOWNLOAD_WITHIN_MS));
     cdp.on("Page.frameNavigated", ({ frame }) => {
@@ -54,10 +64,10 @@ export class Loading {
       this.documents++;
       this.moves++;
       this.isParsed = this.isLoaded = false;
-      this.status = frame.loaderId === this.next.loaderId ? this.next.status : undefined;
-      this.failure =
-        frame.unreachableUrl && this.status === undefined ? (this.next.failure ?? "net::ERR_FAILED") : undefined;
-      this.setPending(undefined);
+      const { status, failure = "net::ERR_FAILED" } = this.underWay.get(frame.loaderId) ?? {};
+      this.status = status;
+      this.failure = frame.unreachableUrl && status === undefined ? failure : undefined;
+      this.end(frame.loaderId);
     });
     cdp.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
       if (frameId !== targetId) return;
@@ -78,6 +88,11 @@ export class Loading {
     return this.isParsed && this.pendingUrl === undefined;
   }
 
+  /** The page has asked for a navigation that Chrome has yet to begin. */
+  get isAboutToLeave(): boolean {
+    return this.startTimer !== undefined;
+  }
+
   beginDownload(download: object, name: string): void {
     this.downloads.set(download, name);
     this.stopExpecting();
@@ -87,6 +102,18 @@ export class Loading {
     this.downloads.delete(download);
     this.tab.changed.notify();
     this.tab.opener?.changed.notify();
+  }
+
+  private isOvertaken(loaderId: string): boolean {
+    return this.underWay.has(loaderId) && [...this.underWay.keys()].at(-1) !== loaderId;
+  }
+
+  /** Forgets a navigation. The tab is still loading if a later one is under way. */
+  private end(loaderId: string): void {
+    const isOvertaken = this.isOvertaken(loaderId);
+    if (isOvertaken) this.underWay.delete(loaderId);
+    else this.underWay.clear();
+    this.setPending(isOvertaken ? this.pendingUrl : undefined);
   }
 
   private expectDownload(withinMs: number): void {

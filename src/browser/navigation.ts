@@ -4,6 +4,7 @@ import { quote } from "../protocol/wording.ts";
 import { FIRST_SCREEN, firstScreen } from "../view/report.ts";
 import { Activity } from "./actions/activity.ts";
 import { shortAddress } from "./address.ts";
+
 import { withinFence } from "./network/fence.ts";
 import type { Page } from "./page.ts";
 import { core } from "./scripts.ts";
@@ -33,7 +34,7 @@ const ADVICE: [code: RegExp, advice: string][] = [
   [/UNSAFE_PORT/, "Chrome refuses this port. Serve on another."],
   [/FILE_NOT_FOUND/, "There is no such file."],
   [/TOO_MANY_REDIRECTS/, "It redirects in a loop."],
-  [/ABORTED/, "It gave no page to show, and the tab is as it was."],
+  [/ABORTED/, "It gave no page to show, or was cancelled. `oriel snapshot` shows where the tab is."],
 ];
 
 export function arrivalText({ tabId, url, title, status, events, snapshot }: Arrival): string {
@@ -45,8 +46,11 @@ export function open(page: Page, url: string, budget: number): Promise<Arrival> 
   const start = async (): Promise<Destination> => {
     const { errorText, isDownload, loaderId } = await page.send("Page.navigate", { url });
     // An error status with an empty body is still an answer.
-    if (errorText && !isDownload && !errorText.includes("HTTP_RESPONSE_CODE_FAILURE"))
+    if (errorText && !isDownload && !errorText.includes("HTTP_RESPONSE_CODE_FAILURE")) {
+      // Chrome answers before its error page is in place, and the next command must find the tab there.
+      await within(LOOK_WAIT_MS, page.until(() => page.tab.loading.pendingUrl === undefined).catch(ignore));
       throw loadFailure(url, errorText);
+    }
     return isDownload ? "nowhere" : loaderId ? "document" : "anywhere";
   };
   return withinFence(page.tab, url, () => navigate(page, url, budget, start));
@@ -88,6 +92,8 @@ async function navigate(page: Page, url: string, budget: number, start: () => Pr
   const { loading } = tab;
   if (hasCode(tab.blocked.reason, "crashed")) tab.unblock();
   tab.chosenFrame = undefined;
+  // Begun later than ours, the page's own navigation would replace it.
+  if (loading.isAboutToLeave) await page.until(() => !loading.isAboutToLeave);
   const { moves } = loading;
   const activity = new Activity(page);
   deadline.explain(() => {

@@ -2,7 +2,7 @@ import type { Refusal } from "../injected/core/state.ts";
 import { type Deadline, raceSignal } from "../protocol/deadline.ts";
 import { type ErrorCode, ignore, messageOf, OrielError } from "../protocol/errors.ts";
 import { describeElement } from "../view/refs.ts";
-import type { CDPSession } from "./cdp.ts";
+import { type CDPSession, outsideSwap } from "./cdp.ts";
 import { type ElementArgument, PageElement } from "./element.ts";
 import type { Frame } from "./frames.ts";
 import type { PageScript } from "./scripts.ts";
@@ -86,7 +86,8 @@ export class Page {
   }
 
   /** Calls the browser on this tab's channel. Nothing is sent once the deadline has passed. */
-  readonly send: CDPSession["send"] = (method, params) => this.guard(() => this.tab.cdp.send(method, params));
+  readonly send: CDPSession["send"] = (method, params) =>
+    outsideSwap(() => this.guard(() => this.tab.cdp.send(method, params)));
 
   /** Starts work unless the command is over or the page is blocked, and waits for it no longer than that. */
   async guard<Value>(start: () => Promise<Value>): Promise<Value> {

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { toAddress } from "../browser/address.ts";
+import { outsideSwap } from "../browser/cdp.ts";
 import { boundsOf } from "../browser/network/file-requests.ts";
 import type { Tab } from "../browser/tab.ts";
 import { looksLikeAddress } from "../dispatch/address-like.ts";
@@ -28,7 +29,7 @@ const RUN: Record<BarCommand, (window: TabWindow, argument: string) => unknown> 
   previous: (window) => seek(window, true),
   back: ({ top }) => traverse(top, -1),
   forward: ({ top }) => traverse(top, 1),
-  reload: ({ top }) => revived(top).cdp.send("Page.reload"),
+  reload: ({ top }) => outsideSwap(() => revived(top).cdp.send("Page.reload")),
   zoom(window, how) {
     window.setZoom(zoomed(window.zoom, how));
     window.tell({ type: "notice", text: `${Math.round(window.zoom * 100)}%` });
@@ -62,7 +63,7 @@ export async function go(tab: Tab, url: string): Promise<string | undefined> {
 }
 
 async function traverse({ cdp }: Tab, step: -1 | 1): Promise<void> {
-  const { currentIndex, entries } = await cdp.send("Page.getNavigationHistory");
+  const { currentIndex, entries } = await outsideSwap(() => cdp.send("Page.getNavigationHistory"));
   const entry = entries[currentIndex + step];
   if (entry && entry.url !== "about:blank") await cdp.send("Page.navigateToHistoryEntry", { entryId: entry.id });
 }

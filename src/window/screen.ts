@@ -1,4 +1,5 @@
 import type { Protocol } from "puppeteer-core";
+import { outsideSwap } from "../browser/cdp.ts";
 import { lendViewport, type ViewportLoan } from "../browser/emulation.ts";
 import type { Tab } from "../browser/tab.ts";
 import { ignore } from "../protocol/errors.ts";
@@ -57,7 +58,9 @@ export class Screen {
     this.undrawn = 0;
     if (isOn === this.isCasting) return;
     this.isCasting = isOn;
-    if (isOn) cdp.send("Page.startScreencast", { format: "jpeg", quality: JPEG_QUALITY }).catch(ignore);
+    const start = async (): Promise<unknown> =>
+      this.isCasting && cdp.send("Page.startScreencast", { format: "jpeg", quality: JPEG_QUALITY });
+    if (isOn) outsideSwap(start).catch(ignore);
     else cdp.send("Page.stopScreencast").catch(ignore);
   }
 

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { basename } from "node:path";
 import type { CDPSessionEvents as Events, Protocol } from "puppeteer-core";
 import type { CDPSession } from "../browser/cdp.ts";
+import { outsideSwap } from "../browser/cdp.ts";
 import { PageElement } from "../browser/element.ts";
 import { chooserOf, type FileChooser, hasWindows } from "../browser/file-choosers.ts";
 import type { Frame } from "../browser/frames.ts";
@@ -56,7 +57,7 @@ export class StandIns {
     // Unlike the call that replaces it, this one asks about each address.
     cdp.send("Security.setOverrideCertificateErrors", { override: true }).catch(ignore);
     this.undo.push(() => cdp.send("Security.disable"));
-    if (loading.failure?.includes("ERR_CERT_")) cdp.send("Page.reload").catch(ignore);
+    if (loading.failure?.includes("ERR_CERT_")) outsideSwap(() => cdp.send("Page.reload")).catch(ignore);
     queueMicrotask(() => Promise.allSettled([this.askDialog(tab.url), this.askLogin()]));
   }
 
@@ -141,7 +142,7 @@ export class StandIns {
     if (!login || typeof login === "string" || Array.isArray(login)) return;
     this.window.attendantOf(tab)?.secret.update(login.password, true);
     await setLogin(tab.session, origin, login);
-    await tab.cdp.send("Page.reload");
+    await outsideSwap(() => tab.cdp.send("Page.reload"));
   }
 
   private async askPermission(name: string, frame: Frame): Promise<void> {
