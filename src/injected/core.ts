@@ -30,6 +30,7 @@ export * from "./core/inspect.ts";
 export { isReachable } from "./core/labels.ts";
 export { awaitTransitions, nextFrame, noteRunningAnimations } from "./core/motion.ts";
 export { boxesMatching, countMatches, pick, placeOf } from "./core/pick.ts";
+export { awaitFirstRender } from "./core/placeholder.ts";
 export { adoptClosedRoots, noticeHosts, takeSuspects } from "./core/shadow-probe.ts";
 export { yieldToPage } from "./core/tasks.ts";
 export { isViewCurrent, view } from "./view/view.ts";

@@ -264,3 +264,23 @@ test("a frame that may run no scripts is not waited for", async () => {
   expect(await reportOf("fill", "#q", "tea")).toEqual([]);
   expect((await reportOf("click", "summary")).join()).toMatch(/^~ .*expanded.*Inside$/);
 });
+
+test("a load waits for a page that is blank, a bare shell, or says that it is loading", async () => {
+  server.route("/app.js", () => new Response(""));
+  const draw = `<script>setTimeout(() => { app.outerHTML = "<p>3 orders</p>" }, 300)</script>`;
+  for (const placeholder of [
+    "<div id=app></div>",
+    "<div id=app>Shop</div><script src=/app.js></script>",
+    "<a href=#>Home</a><h1 id=app>Fetching your orders…</h1>",
+    "<a href=#>Home</a><p id=app>Loading</p>",
+    "<a href=#>Home</a><progress id=app></progress>",
+  ])
+    expect(await oriel.open(placeholder + draw, "--settle", "20000")).toEndWith("\n3 orders");
+  await oriel.open(`<a href="${server.page(`<p id=app>Loading...</p>${draw}`)}">Orders</a>`);
+  expect(await oriel("click", "a", "--settle", "9000")).toEndWith("\n3 orders");
+});
+
+test("a placeholder that stays is given up on, though a clock ticks beside it", async () => {
+  const clock = `<p>Loading…</p><p id=time>0</p><script>setInterval(() => time.textContent++, 50)</script>`;
+  expect(await oriel.open(clock, "--settle", "20000")).toMatch(/ 200\nLoading…\n\d+$/);
+});

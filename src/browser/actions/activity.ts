@@ -33,7 +33,8 @@ export class Activity {
     void this.errors.add(clip(oneLine(message.split("\n    at ")[0] ?? ""), 300));
   private readonly onRequest = (request: Request): void => void this.requests.push(request);
   private tracker?: TimerTracker;
-  private isWaitingForTimers = false;
+  /** What is being waited for in the page itself. */
+  private pageWork?: string;
   private isSettled = true;
   private isOver = false;
 
@@ -101,7 +102,7 @@ export class Activity {
     const requests = this.pendingRequests()
       .slice(0, 3)
       .map((request) => describeRequest(request, this.page.tab));
-    return this.isWaitingForTimers && requests.length === 0 ? ["timers"] : requests;
+    return this.pageWork && requests.length === 0 ? [this.pageWork] : requests;
   }
 
   private pendingRequests(): Request[] {
@@ -150,9 +151,9 @@ export class Activity {
       const awaited = (): number =>
         this.requests.filter(({ isPolling, type }) => !isPolling && AWAITED_TYPES.has(type)).length;
       const requestsBefore = awaited();
-      this.isWaitingForTimers = true;
+      this.pageWork = "timers";
       const waited = await this.awaitPageWork(target, requestsBefore > 0);
-      this.isWaitingForTimers = false;
+      this.pageWork = undefined;
       isDone = !waited && this.isQuiet() && awaited() === requestsBefore;
     }
     return true;
@@ -165,7 +166,9 @@ export class Activity {
       if (this.hasNavigated && (await awaitLoadTimers(page))) return true;
       if (this.requests.some(({ type }) => type === "XHR" || type === "Fetch"))
         await page.callIn(page.tab.frames.main, core, "yieldToPage").catch(unlessGone);
-      return false;
+      if (!this.hasNavigated || !this.isQuiet()) return false;
+      this.pageWork = "the page's first render (oriel wait --text WORDS)";
+      return (await page.callIn(page.tab.frames.main, core, "awaitFirstRender").catch(unlessGone)) === true;
     }
     const hadWork = await Promise.all([
       tracker.idle(page, hadRequests),
