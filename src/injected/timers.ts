@@ -15,6 +15,8 @@ interface Scheduled {
   isCaused: boolean;
   /** When it, or the run of frames that it is part of, was first scheduled. */
   since: number;
+  /** It is a clock or a poll, or was started by one. */
+  isEndless: boolean;
 }
 
 export interface Tracker {
@@ -48,13 +50,15 @@ export function track(): Tracker {
     const repeats = ancestors.filter((each) => each === source).length;
     if (kind === "frame" && repeats === 1 && running?.isCaused)
       styleObserver.observe(document, { subtree: true, attributeFilter: ["style"] });
+    let isEndless = running?.isEndless === true;
     if (repeats >= MOST_REPEATS) {
-      if (kind !== "frame" || !running || !isAnimating(running)) return schedule(callback);
+      isEndless = kind !== "frame" || !running || !isAnimating(running);
       ancestors = [];
     }
 
     const scheduled = {
-      lineage: [...ancestors, source],
+      isEndless,
+      lineage: isEndless ? [] : [...ancestors, source],
       isCaused: running?.isCaused ?? window.event !== undefined,
       since: (kind === "frame" ? running?.since : undefined) ?? performance.now(),
     };
@@ -70,7 +74,7 @@ export function track(): Tracker {
         });
       }
     });
-    pending.set(`${kind}${id}`, scheduled);
+    if (!isEndless) pending.set(`${kind}${id}`, scheduled);
     return id;
   };
 
