@@ -2,7 +2,7 @@ import { afterAll, afterEach, describe, expect, test } from "bun:test";
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import Ajv from "ajv";
 import harSchemas from "har-schema";
-import { inEveryWorker, redirect, untrustedServer } from "../support/network.ts";
+import { inEveryWorker, redirect, script, untrustedServer } from "../support/network.ts";
 import { eventually, useOriel } from "../support/oriel.ts";
 import { html, serve } from "../support/server.ts";
 
@@ -13,6 +13,8 @@ afterAll(() => other.stop());
 afterEach(() => oriel("close"));
 
 const textOf = (path, options = "{}") => `fetch("${path}", ${options}).then((r) => r.text(), () => "failed")`;
+/** A shared worker is sure to take later settings only if the session had some when it started. */
+const holdWorkers = () => oriel("network", "route", "/unused", "--abort");
 const echo = (name) => (request) => new Response(request.headers.get(name) ?? "none");
 
 describe("headers", () => {
@@ -69,6 +71,7 @@ test("credentials answer their own origin only, can be changed, and are tried on
 test("offline holds for pages, running workers, new tabs and read", async () => {
   server.route("/up", () => new Response("up"));
   await oriel.open("App");
+  await holdWorkers();
   await oriel.read(inEveryWorker(server, textOf("/up")));
   const ask = `Promise.all([navigator.onLine, ${textOf("/up")}, askWorkers()])`;
   await oriel("set", "offline", "on");
@@ -143,9 +146,26 @@ test("headers, routes, the position and init scripts outlast the daemon", async 
 });
 
 describe("routes", () => {
+  test("hold for a shared worker's first request, and one that is running already is named", async () => {
+    server.route("/first", () => new Response("real"));
+    const worker = server.page(
+      script(
+        `const got = ${textOf("/first")}; onconnect = ({ ports }) => got.then((text) => ports[0].postMessage(text))`,
+      ),
+    );
+    const start = `(name) => new Promise((done) => { new SharedWorker("${worker}", name).port.onmessage = ({ data }) => done(data); })`;
+    await oriel.open("Shop");
+    expect(await oriel.read(`(${start})("early")`)).toBe("real");
+    const { notes } = await oriel.json("network", "route", "/first", "--body", "mock");
+    expect(notes).toEqual([expect.stringContaining("a shared worker is running already")]);
+    const answers = await oriel.read(`Promise.all(Array.from({ length: 40 }, (_, n) => "w" + n).map(${start}))`);
+    expect(answers).toEqual(Array(40).fill("mock"));
+  });
+
   test("mock and abort in pages, workers and popups, the latest first, until removed", async () => {
     server.route("/api/cart", () => new Response("real"));
     await oriel.open("Shop");
+    await holdWorkers();
     await oriel.read(inEveryWorker(server, textOf("/api/cart")));
     server.log.length = 0;
     await oriel("network", "route", "**/api/*", "--abort");

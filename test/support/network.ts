@@ -115,9 +115,9 @@ export function inEveryWorker(server, work) {
   const answerTo = (port) =>
     `(async () => ${work})().catch(() => "failed").then((value) => ${port}.postMessage(value))`;
   const dedicated = server.page(script(`onmessage = () => ${answerTo("self")}`));
-  const sharedScript = script(`onconnect = ({ ports: [port] }) => { port.onmessage = () => ${answerTo("port")} }`);
-  // A shared worker whose script comes at once may escape interception, as docs/network.md says.
-  const shared = server.page(() => Bun.sleep(200).then(sharedScript));
+  const shared = server.page(
+    script(`onconnect = ({ ports: [port] }) => { port.onmessage = () => ${answerTo("port")} }`),
+  );
   const service = server.page(script(`onmessage = ({ source }) => ${answerTo("source")}`));
   return `(async () => {
     const ports = [new Worker("${dedicated}"), new SharedWorker("${shared}").port];

@@ -58,10 +58,13 @@ function isDeafLater({ type }: Target): boolean {
 }
 
 const NO_ADDRESS = "none:";
+/** A new shared worker turns deaf when its script arrives. A pause puts that behind the settings that were sent to it. */
+const WORKER_SCRIPTS = { resourceType: "Other" } as const;
+const MAY_BE_DEAF = "a shared worker is running already, and may escape this. `oriel reload` starts it again";
 const MOST_REMEMBERED_CHALLENGES = 1000;
 
 class Layer {
-  private interceptors: Interceptor[] = [];
+  private interceptors?: Interceptor[];
   private readonly answered = new Set<string>();
 
   constructor(private readonly target: Target) {
@@ -73,13 +76,15 @@ class Layer {
   }
 
   use(interceptors: Interceptor[]): Promise<unknown> {
-    const { cdp } = this.target;
+    const { cdp, session } = this.target;
+    if (isDeafLater(this.target) && this.interceptors?.length === 0 && interceptors.length > 0)
+      session.note(MAY_BE_DEAF);
     this.interceptors = interceptors;
     const patterns = new Set(interceptors.flatMap((each) => each.patterns(this.target)));
     if (isDeafLater(this.target)) patterns.add(NO_ADDRESS);
     if (patterns.size === 0) return cdp.send("Fetch.disable");
     return cdp.send("Fetch.enable", {
-      patterns: [...patterns].map((urlPattern) => ({ urlPattern })),
+      patterns: [...[...patterns].map((urlPattern) => ({ urlPattern })), WORKER_SCRIPTS],
       handleAuthRequests: interceptors.some((each) => each.onChallenge),
     });
   }
@@ -87,7 +92,7 @@ class Layer {
   private judge(paused: PausedRequest): Promise<unknown> {
     const { cdp } = this.target;
     const { requestId, request } = paused;
-    const verdicts = this.interceptors.flatMap((each) => each.onRequest?.(paused, this.target) ?? []);
+    const verdicts = this.interceptors?.flatMap((each) => each.onRequest?.(paused, this.target) ?? []) ?? [];
     const fail = verdicts.find((each) => each.fail)?.fail;
     if (fail) return this.fail(paused, fail);
     const response = verdicts.find((each) => each.respond)?.respond;
@@ -114,7 +119,7 @@ class Layer {
     const key = `${requestId} ${authChallenge.origin}`;
     const login = this.answered.has(key)
       ? undefined
-      : this.interceptors.map((each) => each.onChallenge?.(authChallenge, this.target)).find(Boolean);
+      : this.interceptors?.map((each) => each.onChallenge?.(authChallenge, this.target)).find(Boolean);
     if (this.answered.size >= MOST_REMEMBERED_CHALLENGES) this.answered.clear();
     this.answered.add(key);
     return this.target.cdp.send("Fetch.continueWithAuth", {
