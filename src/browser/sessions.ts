@@ -124,7 +124,7 @@ export class Sessions {
     const wanted = notOverruled(globals, use.given ?? globals, new Set(record?.given));
     const launch = { ...record?.launch, ...pickFlags(browserFlags, wanted) };
     const flags = record?.flags ?? pickFlags(sessionFlags, wanted);
-    if (record) refuseOtherIdentity(record, launch);
+    if (record && !flags.ephemeral) refuseOtherIdentity(record, launch);
     this.refuseSharedProfile(launch);
 
     let berth: Berth | undefined;
@@ -133,7 +133,7 @@ export class Sessions {
       const { session } = berth;
       const [refs, tabs] = lost?.counters ?? saved.readCounters();
       session.refs.last = refs;
-      if (tabs > 0) session.tabs.carryOnFrom(tabs, record === undefined || lost !== undefined);
+      if (tabs > 0) session.tabs.carryOnFrom(tabs, record === undefined || flags.ephemeral === true);
       if (record) this.recallSettings(session, record);
       else session.note(`started session ${name}`);
       const fill = async (): Promise<true> => {
@@ -141,6 +141,8 @@ export class Sessions {
         // Before any page loads, so that new flags hold for it, or are refused.
         await (record ? session.applyFlags(pickFlags(sessionFlags, wanted)) : loadStateFlags(session, flags));
         if (lost) session.note(`the browser exited. Session ${name} is ephemeral, so only its settings are back`);
+        else if (record?.flags.ephemeral)
+          session.note(`the daemon exited. Session ${name} is ephemeral, so only its allow-list and proxy are back`);
         else if (record) {
           const isAddressed = ({ id, label, isActive }: SavedTab): boolean =>
             globals.tab === undefined ? isActive : globals.tab === id || globals.tab === label;

@@ -60,7 +60,7 @@ export const sessionFlags = z.object({
     "Load the named state, and keep it saved. Default name: the session's",
     { bare: true, hint: "NAME" },
   ),
-  ephemeral: toggle("Save nothing of the session on disk"),
+  ephemeral: toggle("Save nothing of the session on disk, but for an allow-list or proxy"),
   screenshotDir: flag(z.string().min(1).optional(), "The folder for screenshots that are given no path", {
     path: "write",
     hint: "DIR",

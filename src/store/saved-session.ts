@@ -6,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   statSync,
   writeSync,
 } from "node:fs";
@@ -131,6 +132,13 @@ export class SavedSession {
     const isEmpty = origin.localStorage.length + (origin.indexedDB?.length ?? 0) + origin.skipped.length === 0;
     if (!isEmpty) await this.write(name, JSON.stringify(origin));
     else if (this.isWritable) await rm(`${this.folder}/${name}`, { force: true });
+  }
+
+  /** Leaves only this record. The old one goes last, so that no kill leaves the session without its fence. */
+  async replaceWith(json: string): Promise<void> {
+    for (const name of readdirSync(makePrivateFolder(this.folder)))
+      if (name !== "record") rmSync(`${this.folder}/${name}`, { force: true });
+    await this.writeRecord(json);
   }
 
   async markUsed(): Promise<void> {

@@ -2,6 +2,7 @@ import { afterEach, describe, expect, test } from "bun:test";
 import { readFileSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { killRepeatedly } from "../support/kills.ts";
+import { httpProxy } from "../support/network.ts";
 import { eventually, refOf, useOriel } from "../support/oriel.ts";
 import { serve } from "../support/server.ts";
 import {
@@ -130,14 +131,32 @@ describe("a session comes back", () => {
     expect(await whoAmI(oriel, server.origin)).toEqual([null, null, null]);
   });
 
-  test("with only its settings if it is ephemeral, as nothing was written", async () => {
+  test.each(["daemon", "browser"])("with only its fence if it is ephemeral, after the %s is killed", async (victim) => {
+    const outside = server.crossSite(server.route("/outside", "no"));
     await logIn(oriel, server.origin, "brief", "--ephemeral", "--allowed-domains", "127.0.0.1");
-    expect(saved()).toEqual([]);
-    await crash(oriel, "browser");
+    await crash(oriel, victim);
+    for (const command of ["read", "open"]) expect((await oriel.fails(command, outside)).code).toBe("not_allowed");
     expect(await whoAmI(oriel, server.origin)).toEqual([null, null, null]);
-    expect((await oriel.fails("open", server.crossSite(server.origin))).code).toBe("not_allowed");
+    await logIn(oriel, server.origin, "brief");
     await oriel("daemon", "stop");
+    expect(saved()).toHaveLength(1);
+    expect(await savedText(home)).not.toMatch(/brief|login/);
+    expect(server.hits("/outside")).toEqual([]);
+    await oriel("close");
     expect(saved()).toEqual([]);
+  });
+
+  test("with only its proxy once it is made ephemeral; with no proxy or fence, nothing is written", async () => {
+    using proxy = await httpProxy("ann:secret");
+    await logIn(oriel, server.origin, "brief", "--proxy", `ann:secret@127.0.0.1:${proxy.port}`);
+    await untilSaved(home, '"name":"token","value":"brief"');
+    await oriel("get", "url", "--ephemeral");
+    await logIn(oriel, server.origin, "brief", "--ephemeral", "--session", "plain");
+    await crash(oriel, "daemon");
+    expect(saved()).toHaveLength(1);
+    expect(await savedText(home)).not.toContain("brief");
+    expect(await whoAmI(oriel, server.origin)).toEqual([null, null, null]);
+    expect(proxy.log).toContain(`GET ${server.origin}/me`);
   });
 
   test("after an idle exit", async () => {

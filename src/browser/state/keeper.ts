@@ -43,6 +43,8 @@ class Keeper {
   private cookies: Cookie[] = [];
   private written = { counters: "", flags: "{}", record: "" };
   private lastFailure = "";
+  /** Set once the files are cut down to what an ephemeral session keeps. */
+  private reduced?: Promise<void>;
   // Apart, so that a hung page or a large database never holds up the cookies.
   private readonly saveRecord = oneAtATime(() => this.attempt(() => this.writeRecord()));
   private readonly saveStorage = oneAtATime(() => this.attempt(() => this.writeStorage()));
@@ -61,9 +63,9 @@ class Keeper {
   async beforeReply(): Promise<void> {
     const { refs, tabs, flags } = this.session;
     if (this.state !== "keeping") return;
-    if (flags.ephemeral) return this.forgetFiles();
-    this.saved ??= this.startAfresh();
+    if (this.reduced && !flags.ephemeral) this.startAfresh();
     this.saveSoon();
+    if (flags.ephemeral) return this.reduced?.then(() => this.saved?.markUsed());
     const counters = `${refs.last} ${tabs.last}`;
     if (counters !== this.written.counters) {
       this.written.counters = counters;
@@ -79,7 +81,7 @@ class Keeper {
     if (how === "closed") await this.forgetFiles();
     if (wasKeeping && (how === "shutdown" || (how === "closed" && restoreName(this.session)))) {
       for (const site of trailOf(this.session).sites.values()) if (site.isUnsure && how === "closed") site.markStale();
-      await within(LAST_SAVE_MS, Promise.all([this.saveRecord(), this.saveStorage()]));
+      await within(LAST_SAVE_MS, Promise.all([this.saveRecord(), this.saveStorage(), this.reduced]));
     }
     this.state = "ended";
     this.saved?.stopWriting();
@@ -105,7 +107,11 @@ class Keeper {
   }
 
   saveSoon(): void {
-    if (this.state !== "keeping" || this.session.flags.ephemeral) return;
+    if (this.state !== "keeping") return;
+    if (this.session.flags.ephemeral) {
+      this.reduced ??= this.keepOnlyFence().catch((error) => this.reportFailure(error));
+      return;
+    }
     this.dueAt ??= performance.now() + LATEST_MS;
     this.saveIn(Math.min(QUIET_MS, this.dueAt - performance.now()));
   }
@@ -130,11 +136,28 @@ class Keeper {
     await saved?.discard();
   }
 
+  /** Without its allow-list and proxy, the command after a restart would reach any host, and directly. */
+  private async keepOnlyFence(): Promise<void> {
+    const { name, flags, given } = this.session;
+    const { allowedDomains, proxy, proxyBypass } = flags;
+    if (!allowedDomains && !proxy) return this.forgetFiles();
+    const fence = { ephemeral: true, allowedDomains, proxy, proxyBypass };
+    const record: SessionRecord = {
+      ...{ launch: {}, settings: {}, tabs: [], cookies: [], secrets: [], endedCleanly: false },
+      ...{ name, flags: fence, given: [...given].filter((key) => key in fence) },
+    };
+    clearTimeout(this.timer);
+    this.saved?.stopWriting();
+    this.saved = SavedSession.named(name);
+    await this.saved.replaceWith(JSON.stringify(record));
+  }
+
   /** `--ephemeral=false` has come. */
-  private startAfresh(): SavedSession {
+  private startAfresh(): void {
+    this.reduced = undefined;
     this.written = { counters: "", flags: "", record: "" };
     for (const site of trailOf(this.session).sites.values()) site.isUnsaved = true;
-    return SavedSession.named(this.session.name);
+    this.saved ??= SavedSession.named(this.session.name);
   }
 
   /** A browser that has gone looks like one with no tabs. */
@@ -151,11 +174,15 @@ class Keeper {
     try {
       if (this.isWorthSaving) await write();
     } catch (error) {
-      if (!this.isWorthSaving || messageOf(error) === this.lastFailure) return;
-      this.lastFailure = messageOf(error);
-      console.error(`saving session ${this.session.name}`, error);
-      this.session.note(`the session could not be saved, so a crash would lose it: ${this.lastFailure}`);
+      if (this.isWorthSaving) this.reportFailure(error);
     }
+  }
+
+  private reportFailure(error: unknown): void {
+    if (messageOf(error) === this.lastFailure) return;
+    this.lastFailure = messageOf(error);
+    console.error(`saving session ${this.session.name}`, error);
+    this.session.note(`the session could not be saved, so a crash would lose it: ${this.lastFailure}`);
   }
 
   private async writeRecord(): Promise<void> {
