@@ -24,6 +24,8 @@ const TARGET_ID = /^[\dA-F]{32}$/;
 export class Session {
   /** Empty while the session is a spare. */
   name = "";
+  /** Whose models may name it: see `projectOf`. Nobody's, once a person has browsed in it. */
+  project?: string;
   launch: BrowserFlags = {};
   flags: SessionFlags = {};
   /** The keys of those that came from a command line. */

@@ -1,8 +1,9 @@
+import type { Caller } from "../dispatch/command.ts";
 import { fieldsOf, labelOf } from "../dispatch/fields.ts";
 import { type BrowserFlags, browserFlags, type Globals, pickFlags, sessionFlags } from "../dispatch/globals.ts";
+import { projectOf } from "../policy/files.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore, OrielError } from "../protocol/errors.ts";
-import type { Environment } from "../protocol/messages.ts";
 import { type Counters, SavedSession, type SavedTab, type SessionRecord } from "../store/saved-session.ts";
 import type { Ending, Feature } from "./feature.ts";
 import { type Berth, Pool } from "./pool.ts";
@@ -14,7 +15,7 @@ import { restoreSession } from "./state/restore.ts";
 
 /** What a command tells of itself, beside its flags. */
 export interface Use {
-  env?: Environment;
+  caller: Caller;
   /** The flags on its command line. They outlast variables and config files. */
   given?: Globals;
   /** It takes its tab to another page, so a restore need not load the old one. */
@@ -64,7 +65,7 @@ export class Sessions {
   }
 
   /** The session of that name, started or restored if need be, with these flags applied. */
-  async use(name: string, globals: Globals, use: Use = {}): Promise<Session> {
+  async use(name: string, globals: Globals, use: Use): Promise<Session> {
     let pending = this.starting.get(name);
     if (!pending) {
       pending = this.start(name, globals, use);
@@ -129,9 +130,10 @@ export class Sessions {
 
     let berth: Berth | undefined;
     try {
-      berth = await this.pool.take(name, launch, flags, use.env ?? {});
+      berth = await this.pool.take(name, launch, flags, use.caller.env);
       const { session } = berth;
       const [refs, tabs] = lost?.counters ?? saved.readCounters();
+      session.project = record ? record.project : projectOf(use.caller);
       session.refs.last = refs;
       if (tabs > 0) session.tabs.carryOnFrom(tabs, record === undefined || flags.ephemeral === true);
       if (record) this.recallSettings(session, record);

@@ -99,7 +99,7 @@ const connect = defineCommand({
   scope: "daemon",
   timeout: "none",
   async run({ url }, { host, sessionName, globals, given, caller, notes }) {
-    const use = { env: caller.env, given: { ...given, cdp: url } };
+    const use = { caller, given: { ...given, cdp: url } };
     const session = await host.sessions.use(sessionName, { ...globals, cdp: url }, use);
     const { connection } = session.browser;
     const [{ product }, { targetInfos }] = await Promise.all([

@@ -29,7 +29,7 @@ export function enterSession(host: Host): Stage {
     const { command, sessionName, globals, notes } = call;
     if (sessionName === undefined || (command.scope !== "session" && command.scope !== "tab")) return next();
     const session = await host.sessions.use(sessionName, globals, {
-      env: call.caller.env,
+      caller: call.caller,
       given: call.given,
       leavesPage: command.name === "open",
     });

@@ -13,6 +13,7 @@ import { fileRequests } from "../browser/network/file-requests.ts";
 import { interception } from "../browser/network/interception.ts";
 import { requestLog } from "../browser/network/log.ts";
 import { proxy } from "../browser/network/proxy.ts";
+import { windowGuard } from "../browser/network/window-guard.ts";
 import { providers } from "../browser/providers/feature.ts";
 import { keeping } from "../browser/state/feature.ts";
 import { webmcp } from "../browser/webmcp/tools.ts";
@@ -27,6 +28,7 @@ export const features: Feature[] = [
   interception,
   fence,
   fileRequests,
+  windowGuard,
   proxy,
   conditions,
   requestLog,

@@ -7,6 +7,8 @@ import { OrielError } from "../protocol/errors.ts";
 import { configFolder, outputFolder, stateFolder } from "../protocol/paths.ts";
 import { quote } from "../protocol/wording.ts";
 import { workTreeOf } from "../protocol/work-tree.ts";
+import type { Fence } from "./fence.ts";
+import { isWindowAddress } from "./window-port.ts";
 
 /** The files that a model may name: those of one project, and Oriel's output. */
 export class FileBounds {
@@ -19,8 +21,13 @@ export class FileBounds {
     throw new OrielError("forbidden", `${quote(path, 300)} ${cause}, so nothing was done. Use a path in ${places}.`);
   }
 
-  /** Checks an address that leads to a file, and refuses the browser's own pages. */
+  /** Checks an address that leads to a file, and refuses the browser's own pages and Oriel's windows. */
   checkAddress(address: string): void {
+    if (isWindowAddress(address))
+      throw new OrielError(
+        "forbidden",
+        "a window is for the person, and out of a model's reach. Give them its address.",
+      );
     if (/^(?:https?:|data:|blob:(?:https?:|null)|about:blank(?:[?#]|$))/.test(address)) return;
     const path = /^file:\/\/\/(?![^?#]*%(?:2f|00))/i.test(address) ? pathOf(address) : undefined;
     if (path === undefined) {
@@ -50,8 +57,17 @@ export class FileBounds {
 /** Desktop clients start their servers in / or the home folder, which are no project. */
 export function projectAt(folder: string): string | undefined {
   const holdsHome = (path: string): boolean => isInside(path, realPath(homedir()) ?? homedir());
-  const real = realpathSync(folder);
+  const real = realPath(folder) ?? folder;
   return [workTreeOf(real), real].find((path) => path !== undefined && !holdsHome(path));
+}
+
+/** The project that a caller's new sessions belong to. All callers outside any project share the empty one. */
+export function projectOf({ cwd, fence }: { cwd: string; fence?: Fence }): string {
+  return (fence ? fence.project : projectAt(cwd)) ?? "";
+}
+
+export function isOwnProject(project: string | undefined, { project: own = "" }: Fence): boolean {
+  return project === own || (!!project && !!own && isInside(own, project));
 }
 
 /** The bounds of the command that is running, so that an address is checked wherever a command resolves one. */

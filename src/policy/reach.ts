@@ -61,12 +61,12 @@ export function sensitiveAct({ command, input, given }: Call, fence: Fence): str
     (command.name === "state load" || readsCookies) && `use the logins in ${listed(files)}`,
     command.name === "state save" && `write the session's logins to ${listed(files)}`,
     state && `use the logins in ${listed([state])}`,
-    restore && "use a saved login",
+    restore && `use the saved login ${listed([restore === true ? session : restore])}`,
     session !== fence.session && `use session ${listed([session])}, with its logins`,
   ];
   return acts.filter(Boolean).join(" and ") || undefined;
 }
 
-function outOfReach(what: string, instead: string): OrielError {
+export function outOfReach(what: string, instead: string): OrielError {
   return new OrielError("forbidden", `${what} is out of a model's reach, so nothing was done. ${instead}`);
 }

@@ -1,4 +1,5 @@
 import sniffEncoding from "html-encoding-sniffer";
+import { currentBounds } from "../policy/files.ts";
 import type { Domains } from "../protocol/domains.ts";
 import { messageOf, OrielError } from "../protocol/errors.ts";
 import { clip } from "../protocol/wording.ts";
@@ -85,6 +86,7 @@ async function request(url: URL, access: Access, accept: string): Promise<Respon
       `read fetches http and https addresses, not ${clip(protocol, 40)}. For a file, \`oriel open\` it, then \`oriel read\`.`,
     );
   }
+  currentBounds.getStore()?.checkAddress(href);
   const headers = new Headers({ accept, "user-agent": `Oriel/${BUILD_VERSION}` });
   for (const [name, value] of Object.entries(access.headersFor(href))) headers.set(name, value);
   const send = (): Promise<Response> =>

@@ -32,6 +32,7 @@ export interface SavedTab {
 
 export interface SessionRecord {
   name: string;
+  project?: string;
   launch: BrowserFlags;
   flags: SessionFlags;
   /** The keys that were given as flags, which variables and config files do not override. */

@@ -31,6 +31,7 @@ export async function browse(url: string | undefined, context: SessionContext): 
   const { windowed, adblock, opened } = personalOf(session);
   const isFirst = opened.size === 0;
   const shown: Shown[] = [];
+  session.project = undefined;
   personalOf(session).onLost = () => void returnAfterCrash(context);
   for (const tab of session.tabs.list()) {
     if (windowed.has(tab.id) && !windows.has(tab)) shown.push(await openWindow(tab, undefined, context));

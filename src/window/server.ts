@@ -1,5 +1,6 @@
 import viewerScript from "page-script:viewer";
 import { Hono } from "hono";
+import { setWindowPort } from "../browser/network/window-guard.ts";
 import { messageOf, OrielError } from "../protocol/errors.ts";
 import { Link } from "./link.ts";
 import promptStyle from "./viewer/prompts.css" with { type: "text" };
@@ -83,6 +84,7 @@ function issue(passes: Map<string, Destination>, destination: Destination): stri
 /** A one-time address that leads to the destination. It starts the server if need be. */
 export function addressFor(destination: Destination, port = 0): string {
   server ??= listen(port);
+  setWindowPort(server.port);
   destinations.add(destination);
   return `http://127.0.0.1:${server.port}/oriel?token=${issue(tokens, destination)}`;
 }
@@ -100,6 +102,7 @@ function stopIfUnused(): void {
   if (destinations.size > 0 || links.size > 0) return;
   void server?.stop(true);
   server = undefined;
+  setWindowPort(undefined);
 }
 
 function listen(port: number): Bun.Server<SocketData> {

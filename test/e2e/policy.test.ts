@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { useMcp } from "../support/mcp.ts";
+import { redirect } from "../support/network.ts";
 import { eventually, isAlive, useOriel } from "../support/oriel.ts";
 
 const oriel = useOriel();
@@ -114,17 +115,48 @@ test("nor can the tabs that come back after a restart", async () => {
   expect(text).not.toContain(PRIVATE);
 });
 
-test("a model that opens its own window is still within its bounds", async () => {
-  const { ok, line } = await connect({ env: { DISPLAY: "", WAYLAND_DISPLAY: "" } });
+test("a model cannot open a window's address, which stays good for the person, within the model's bounds", async () => {
+  const { ok, line } = await connect();
   const gift = server.page(() => new Response("gift", { headers: { "content-disposition": "attachment" } }));
   await ok("open", { url: "./page.html" });
-  await line(`tab new ${JSON.parse(await line("show --print-url --json")).data.url}`);
-  await ok("wait", { target: "#done" });
-  const typeInBar = (address) => line(`batch 'press Control+l' 'keyboard type ${address}' 'press Enter'`);
+  await ok("open", { url: server.page("Earlier"), session: "earlier" });
+  const [url] = /http:\S+token=\w+/.exec(await line("ask Which?"));
+  const detour = server.page(redirect(url));
+  for (const command of [`tab new ${url}`, `read ${server.crossSite(url)} --raw`, `read ${detour}`])
+    expect(await line(command)).toStartWith("error forbidden");
+  for (const session of ["earlier", "later"]) {
+    await ok("eval", { js: `fetch("${url}", { mode: "no-cors" }).catch(() => 0)`, session });
+    expect(await line(`open ${detour} --session ${session}`)).toContain("ERR_ACCESS_DENIED");
+  }
+
+  const person = (...args) => oriel(...args, "--session", "person");
+  await person("open", url);
+  await person("wait", "#done");
+  const typeInBar = (address) => person("batch", "press Control+l", `keyboard type ${address}`, "press Enter");
   await typeInBar("about:version");
-  await ok("wait", { text: "out of a model's reach" });
+  await person("wait", "--text", "out of a model's reach");
   await typeInBar(gift);
-  await ok("wait", { text: `Saved ${oriel.home}/output/` });
+  await person("wait", "--text", `Saved ${oriel.home}/output/`);
+});
+
+test("a model has the logins of its project's sessions, and those that the user names, and no others", async () => {
+  const elsewhere = `${root}/work-too`;
+  const setCookie = (value) => ["cookies", "set", "sid", value, "--url", server.origin, "--session", value];
+  await oriel(...setCookie("ours"));
+  await oriel.run([...setCookie("theirs"), "--restore=bank"], { cwd: elsewhere });
+  await oriel("browse", "about:blank", "--show", "--session", "browsed");
+  const refused = ["cookies --restore=bank", "cookies --restore --session bank", "cookies --session theirs"];
+  refused.push("close --session theirs", `read ${server.origin} --session theirs`, "cookies --session browsed");
+  for (const isRestarted of [false, true]) {
+    if (isRestarted) await oriel("daemon", "stop");
+    const { line } = await connect();
+    for (const command of refused) expect(await line(command)).toStartWith("error forbidden");
+    expect(await line("cookies --session ours")).toContain("sid=ours");
+  }
+  const bare = await connect({ args: ["--session", "mine", "--restore"] });
+  expect(await bare.line("cookies --session bank")).toStartWith("error forbidden");
+  for (const args of [["--restore=bank"], ["--session", "theirs"]])
+    expect(await (await connect({ args })).line("batch cookies")).toContain("sid=theirs");
 });
 
 test("headers given at the start need an allow-list, or they would go wherever the model does", async () => {

@@ -88,13 +88,14 @@ class Keeper {
   }
 
   describe(): SessionRecord {
-    const { name, launch, flags, given, features, tabs, secrets } = this.session;
+    const { name, project, launch, flags, given, features, tabs, secrets } = this.session;
     const parts = features.flatMap(({ saved }) => (saved ? [[saved.key, saved.save(this.session)]] : []));
     const kept = { tabs: tabs.list().map(describeTab), cookies: this.session.isGuest ? [] : this.cookies };
     const trail = trailOf(this.session);
     const stored = [...trail.sites.values()].flatMap(({ localStorage, indexedDB }) => [localStorage, indexedDB]);
     return {
       name,
+      project,
       launch,
       flags,
       given: [...given],
@@ -138,13 +139,13 @@ class Keeper {
 
   /** Without its allow-list and proxy, the command after a restart would reach any host, and directly. */
   private async keepOnlyFence(): Promise<void> {
-    const { name, flags, given } = this.session;
+    const { name, project, flags, given } = this.session;
     const { allowedDomains, proxy, proxyBypass } = flags;
     if (!allowedDomains && !proxy) return this.forgetFiles();
     const fence = { ephemeral: true, allowedDomains, proxy, proxyBypass };
     const record: SessionRecord = {
       ...{ launch: {}, settings: {}, tabs: [], cookies: [], secrets: [], endedCleanly: false },
-      ...{ name, flags: fence, given: [...given].filter((key) => key in fence) },
+      ...{ name, project, flags: fence, given: [...given].filter((key) => key in fence) },
     };
     clearTimeout(this.timer);
     this.saved?.stopWriting();
