@@ -18,7 +18,7 @@ describe("an idle tab", () => {
 
   const page = (name, script = "") =>
     server.page(`<input><p></p><script>${script}
-      document.addEventListener("freeze", () => navigator.sendBeacon("/froze-${name}"));
+      document.addEventListener("freeze", () => navigator.sendBeacon("/froze-${name}-" + document.querySelector("input").value));
       document.addEventListener("resume", async () => { document.querySelector("p").textContent = await (await fetch("/news")).text(); });
     </script>`);
   const away = (url) => url.replace("127.0.0.1", "app.test");
@@ -30,8 +30,7 @@ describe("an idle tab", () => {
     await oriel("open", away(page("request", 'fetch("/never");')), "--tab", "request", "--settle", "0");
     await oriel("open", away(page("plain")));
     await oriel("fill", "input", "typed");
-    const times = server.hits("/froze-plain").length;
-    await eventually(() => server.hits("/froze-plain").length > times);
+    await eventually(() => server.hits("/froze-plain-typed").length > 0);
 
     expect(await oriel("snapshot")).toMatch(/"typed"[\s\S]*Fresh news/);
     const running =
