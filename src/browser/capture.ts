@@ -190,7 +190,7 @@ async function take(page: Page, { element, full }: Framing, rest: Rest, gaps: st
   const isInView = area.x >= 0 && area.y >= 0 && area.x + width <= viewport.width && area.y + height <= viewport.height;
   // A multiple of 8 is a whole number of pixels at every usual scale, so strips meet exactly.
   const step = Math.floor(STRIP_ROWS / scale / 8) * 8;
-  if (!isInView) await Promise.all([page.callIn(main, shot, "muteResizes"), rest.keep()]);
+  if (!isInView) await Promise.all([page.callIn(main, core, "muteResizes"), rest.keep()]);
   const strips: Strips = [];
   for (let top = 0; top < height; top += step) {
     const clip = { x: wanted.x, y: wanted.y + top, width, height: Math.min(step, height - top), scale: 1 };

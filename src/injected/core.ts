@@ -5,6 +5,7 @@ import { type Aim, aim, aimThroughFrame, requireEnabled } from "./core/aim.ts";
 import { focusedElement } from "./core/dom.ts";
 import { arm, installGuard } from "./core/guard.ts";
 import { giveAreasBoxes } from "./core/image-maps.ts";
+import { installResizeFilter } from "./core/resizes.ts";
 import { watchPasswordFields } from "./core/secrets.ts";
 import { elementOf, handleOf, type Refusal, send, state } from "./core/state.ts";
 import { describe } from "./view/tokens.ts";
@@ -31,6 +32,7 @@ export { isReachable } from "./core/labels.ts";
 export { awaitTransitions, nextFrame, noteRunningAnimations } from "./core/motion.ts";
 export { boxesMatching, countMatches, pick, placeOf } from "./core/pick.ts";
 export { awaitFirstRender } from "./core/placeholder.ts";
+export { muteResizes } from "./core/resizes.ts";
 export { adoptClosedRoots, noticeHosts, takeSuspects } from "./core/shadow-probe.ts";
 export { yieldToPage } from "./core/tasks.ts";
 export { isViewCurrent, view } from "./view/view.ts";
@@ -92,6 +94,7 @@ export async function invoke(key: number, script: Script, name: string, argsJson
 }
 
 installGuard();
+installResizeFilter();
 giveAreasBoxes();
 watchPasswordFields();
 // Chrome tells of a link's download only once it has begun, which is too late for the click's reply.

@@ -115,13 +115,6 @@ function endsTransparent(element: Element): boolean {
   return Number(ends.findLast((end) => end !== undefined) ?? getComputedStyle(element).opacity) === 0;
 }
 
-/** To capture past the viewport, Chrome makes it 1×1 for an instant. A page that heard would fold its menus. */
-export function muteResizes(): void {
-  const swallow = (event: Event): void => event.stopImmediatePropagation();
-  addEventListener("resize", swallow, true);
-  undos.push(() => removeEventListener("resize", swallow, true));
-}
-
 export function fitsViewport(element: Element): boolean {
   const { width, height } = element.getBoundingClientRect();
   return width <= innerWidth && height <= innerHeight;

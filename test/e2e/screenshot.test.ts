@@ -89,12 +89,16 @@ describe("--full", () => {
     expect((await oriel.fails("screenshot", "tall.webp", "--full")).code).toBe("too_large");
   });
 
-  test("the page hears of no other size", async () => {
+  test("the page hears of no resize but a real one", async () => {
     await oriel.open(
-      `${block("3000px", "#f00")}<script>sizes = new Set(); onresize = () => sizes.add(innerWidth + "x" + innerHeight)</script>`,
+      `${block("3000px", "#f00")}<script>sizes = []; onresize = () => sizes.push(innerWidth + "x" + innerHeight)</script>`,
     );
     for (let round = 0; round < 6; round++) await oriel("screenshot", "--full");
-    expect(await oriel.read("[...sizes].filter((size) => size !== '1280x720')")).toEqual([]);
+    for (const width of ["900", "1280"]) {
+      await oriel("set", "viewport", width, "720");
+      await oriel("wait", "--fn", `sizes.at(-1) === "${width}x720"`);
+    }
+    expect(await oriel.read("sizes")).toEqual(["900x720", "1280x720"]);
   });
 
   test("what a media query restarts or sets off in the capture is at rest, or where seek holds it", async () => {
