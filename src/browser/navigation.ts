@@ -5,10 +5,11 @@ import { FIRST_SCREEN, firstScreen } from "../view/report.ts";
 import { Activity } from "./actions/activity.ts";
 import { shortAddress } from "./address.ts";
 
+import { stateFor } from "./feature.ts";
 import { withinFence } from "./network/fence.ts";
 import type { Page } from "./page.ts";
 import { core } from "./scripts.ts";
-import type { TabEvent } from "./tab.ts";
+import type { Tab, TabEvent } from "./tab.ts";
 import { readView } from "./views.ts";
 
 /** Where a tab has arrived, and its first screen. */
@@ -40,6 +41,24 @@ const ADVICE: [code: RegExp, advice: string][] = [
 export function arrivalText({ tabId, url, title, status, events, snapshot }: Arrival): string {
   const headline = [tabId, title && quote(title, 120), shortAddress(url), status].filter(Boolean).join(" ");
   return [headline, ...events.map(({ text }) => text), snapshot].filter(Boolean).join("\n");
+}
+
+/** The last of a tab's documents that a reply has announced. */
+const told = stateFor((_: Tab) => ({ documents: 0 }));
+
+export function navigationEvent(tab: Tab, title: string | undefined, isNewDocument: boolean): TabEvent {
+  const { url, loading } = tab;
+  told(tab).documents = loading.documents;
+  const status = isNewDocument ? loading.status : undefined;
+  const text = loading.failure
+    ? `navigation to ${shortAddress(url)} failed: ${loading.failure}`
+    : ["navigated to", title && quote(title, 120), shortAddress(url), status].filter(Boolean).join(" ");
+  return { type: "navigation", text, url, title, status };
+}
+
+/** A navigation that ended after the reply of the command that started it. */
+export function lateNavigation(tab: Tab, title: string | undefined): TabEvent[] {
+  return told(tab).documents === tab.loading.documents ? [] : [navigationEvent(tab, title, true)];
 }
 
 export function open(page: Page, url: string, budget: number): Promise<Arrival> {
@@ -123,6 +142,7 @@ async function navigate(page: Page, url: string, budget: number, start: () => Pr
 
 async function describeArrival(page: Page, events: TabEvent[], budget: number): Promise<Arrival> {
   const { tab, session, options } = page;
+  told(tab).documents = tab.loading.documents;
   const canLook = !tab.blocked.aborted && tab.loading.pendingUrl === undefined;
   const view = canLook && !options.quiet ? await readView(page, { screen: true }) : undefined;
   return {

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { reportText } from "../browser/actions/action.ts";
 import { tellChanges, viewForReport } from "../browser/actions/changes.ts";
+import { lateNavigation } from "../browser/navigation.ts";
 import type { Page } from "../browser/page.ts";
 import { currentView, readView } from "../browser/views.ts";
 import * as waiting from "../browser/waiting.ts";
@@ -105,9 +107,10 @@ const wait = defineCommand({
     // What an element or a text awaits is a change to the tree. Other waits may be for one that no observer sees.
     const read = (options.target ?? options.text) ? currentView : readView;
     const after = options.download ? undefined : await viewForReport(page, read);
-    return { ...result, changes: after ? await tellChanges(page, before, after) : [] };
+    const events = lateNavigation(page.tab, after?.title);
+    return { ...result, events, changes: after ? await tellChanges(page, before, after) : [] };
   },
-  text: ({ waited, changes }) => [waited, ...changes].join("\n"),
+  text: (data) => reportText(data.waited, data),
 });
 
 export const waitCommands = [wait];

@@ -236,3 +236,16 @@ test("a field with suggestions shows them, and select points to fill", async () 
   expect(page).toContain('combobox options: "Oslo" "Rome"]');
   expect((await oriel.fails("select", "input", "Rome")).error).toContain("oriel fill");
 });
+
+test("a combobox that holds its own list shows its value, and is chosen from whatever it says of being open", async () => {
+  const opened =
+    await oriel.open(`<div id=box role=combobox aria-expanded=true aria-controls=list onclick="list.hidden = !list.hidden">
+    <input type=hidden><div id=shown>Oslo</div><div id=list role=listbox hidden onclick="shown.textContent = event.target.textContent">
+    <div role=option>Oslo</div><div role=option>Rome</div></div></div>`);
+  expect(unnumbered(opened)).toEndWith('[combobox = "Oslo" expanded]');
+  await oriel("select", "#box", "Rome");
+  expect(await oriel("get", "value", "#box")).toBe("Rome");
+  expect(unnumbered(await oriel("click", "#shown"))).toContain('[option "Oslo"]');
+  await oriel.read("list.onclick = (event) => event.stopPropagation(), 0");
+  expect((await oriel.fails("select", "#box", "Oslo")).code).toBe("no_effect");
+});

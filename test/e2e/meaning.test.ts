@@ -44,7 +44,7 @@ test("gauges, charts, labelled icons and words from a style sheet are told", asy
       <p><progress value=3 max=10>old</progress> <meter value=.6></meter> <progress></progress></p>
       <div role=progressbar aria-label=Upload aria-valuenow=45 style="height:4px"></div>
       <p><svg width=9 height=9><title>Included</title></svg> <canvas aria-label=Sales></canvas></p>
-      <p><i title=Verified></i> <span class=out></span> <i class=glyph></i></p>`),
+      <p><i title=Verified></i> <span class=out></span> <i class=glyph></i></p><div role=region aria-label=Alerts></div>`),
   ).toEqual(["![progressbar 30%] ![meter 60%]", "![Upload 45%]", "![Included] ![Sales]", "![Verified] ![Sold out]"]);
 });
 
@@ -58,8 +58,11 @@ test("a panel of no width is closed, and a state is told once", async () => {
 test("a state that only a class tells is shown, unless the element declares its own", async () => {
   expect(
     await view(`<a href=# class="tab active">One</a> <a href=# class="tab inactive">Two</a>
-      <button class=is-selected>Bold</button> <button class=active aria-pressed=false>Link</button>`),
-  ).toEqual(['[link "One" active] [link "Two"] [button "Bold" selected] [button "Link"]']);
+      <button class=is-selected>Bold</button> <button class=active aria-pressed=false>Link</button>
+      <a href=# class=disabled>Next</a> <button class=disabled disabled aria-label=Pay></button>`),
+  ).toEqual([
+    '[link "One" active] [link "Two"] [button "Bold" selected] [button "Link"] [link "Next" disabled] [button "Pay" disabled]',
+  ]);
 });
 
 test("a dropdown is not named after its closed menu", async () => {

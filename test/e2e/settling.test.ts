@@ -89,7 +89,9 @@ test("a click that navigates shows the new page, and a slow one says that it is 
   await oriel("fill", "#q", "tea");
   expect(await reportOf("press", "Enter")).toEqual([`navigated to "Next" ${next}?q=tea 200`, "# Arrived"]);
   await oriel.open("<a href=/hangs>Slow</a>");
-  expect(await reportOf("click", "a", "--settle", "600")).toEqual([`still going on: loading ${server.origin}/hangs`]);
+  expect(await reportOf("click", "a", "--settle", "600")).toEqual([
+    `still going on: loading ${server.origin}/hangs (oriel wait --load load)`,
+  ]);
   expect(await oriel("open", next)).toContain("# Arrived");
 });
 
@@ -235,12 +237,17 @@ test("among many requests, a write and a failure are shown, and few reads", asyn
   ]);
 });
 
-test("wait shows the page that an action left loading", async () => {
-  const { promise, resolve } = Promise.withResolvers();
-  await oriel.open(`<a href="${server.page(() => promise)}">On</a>`);
+test("a wait tells of the page that a slow click led to, once and with its status", async () => {
+  const { promise: answer, resolve } = Promise.withResolvers();
+  server.route("/late", () => answer);
+  await oriel.open("<a href=/late>Slow</a>");
   await oriel("click", "a", "--settle", "100");
-  resolve("<h1>Arrived</h1>");
-  expect(await reportOf("wait", "--text", "Arrived")).toEqual(["# Arrived"]);
+  resolve(new Response("<title>Oops</title>Broken", { status: 500, headers: { "content-type": "text/html" } }));
+  expect(await reportOf("wait", "--text", "Broken")).toEqual([
+    `navigated to "Oops" ${server.origin}/late 500`,
+    "Broken",
+  ]);
+  expect(await reportOf("wait", "--load", "load")).toEqual([]);
 });
 
 test("a fade that a script draws frame by frame is waited for, and an endless one is not", async () => {
@@ -283,4 +290,11 @@ test("a load waits for a page that is blank, a bare shell, or says that it is lo
 test("a placeholder that stays is given up on, though a clock ticks beside it", async () => {
   const clock = `<p>Loading…</p><p id=time>0</p><script>setInterval(() => time.textContent++, 50)</script>`;
   expect(await oriel.open(clock, "--settle", "20000")).toMatch(/ 200\nLoading…\n\d+$/);
+});
+
+test("half a page is not passed off as the whole", async () => {
+  server.route("/stuck.js", never);
+  const half = server.page("<p>Top</p><script src=/stuck.js></script><p>Bottom</p>");
+  await oriel.open(`<a href="${half}">On</a>`);
+  expect(await reportOf("click", "a")).toContain(`still going on: loading ${half} (oriel wait --load load)`);
 });

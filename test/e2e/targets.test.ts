@@ -235,3 +235,10 @@ test("find shows each match in its row, with refs", async () => {
   expect(await hits()).toEqual(["blue"]);
   expect((await oriel.fails("find", "Red mog")).error).toContain("Red mug");
 });
+
+test("text= means the clickable that the view shows, and twins are placed by more than their own words", async () => {
+  const opened = await oriel.open(`<h1>Save</h1><div style="cursor:pointer"><i></i><span>Save</span></div>
+    <ul><li><a href=#>Open</a><li>Tea</ul><ul><li><a href=#>Open</a><li>Jam</ul>`);
+  expect(`@${(await oriel.json("click", "text=Save")).element.ref}`).toBe(refOf(opened, 'clickable "Save"'));
+  expect((await oriel.fails("click", "text=Open")).error).toMatch(/ in "Open Tea"\n.* in "Open Jam"$/);
+});

@@ -1,16 +1,14 @@
 import { hasCode, ignore, OrielError } from "../../protocol/errors.ts";
 import { writeToken } from "../../protocol/markup.ts";
-import { quote } from "../../protocol/wording.ts";
 import { withoutFocus, withoutOptions } from "../../view/changes.ts";
 import { describeElement, documentOf, type ElementSummary } from "../../view/refs.ts";
-import { shortAddress } from "../address.ts";
 import { PageElement } from "../element.ts";
 import { findOnce, type TargetInput, twinsOf } from "../find.ts";
 import type { Frame } from "../frames.ts";
-import { untilParsed } from "../navigation.ts";
+import { navigationEvent, untilParsed } from "../navigation.ts";
 import { type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
-import type { Tab, TabEvent } from "../tab.ts";
+import type { TabEvent } from "../tab.ts";
 import { currentView, readView, type View } from "../views.ts";
 import { Activity } from "./activity.ts";
 import { isLong, tellChanges, tellScreen, viewForReport } from "./changes.ts";
@@ -207,7 +205,7 @@ export class Action {
     const isNews = ({ type, tabId }: TabEvent): boolean =>
       type !== "popup" || page.session.tabs.find(String(tabId)) !== undefined;
     const events = [...activity.events(), ...tab.takeEvents().filter(isNews)];
-    if (hasMoved) events.push(arrival(tab, after?.title, activity.hasNavigated));
+    if (hasMoved) events.push(navigationEvent(tab, after?.title, activity.hasNavigated));
     if (tab.isClosed) events.push({ type: "closed", text: `tab ${tab.id} closed itself`, tabId: tab.id });
     // `dialog accept` reports against the view from before the dialog.
     if (tab.dialogs.open) tab.lastView = before;
@@ -218,14 +216,6 @@ export class Action {
     const showsOtherLines = changes.length === 0 && (hasScrolled || hasMoved) && isLong(after);
     return { events, changes: showsOtherLines ? await tellScreen(page, after) : changes };
   }
-}
-
-function arrival({ url, loading }: Tab, title: string | undefined, isNewDocument: boolean): TabEvent {
-  const status = isNewDocument ? loading.status : undefined;
-  const text = loading.failure
-    ? `navigation to ${shortAddress(url)} failed: ${loading.failure}`
-    : ["navigated to", title && quote(title, 120), shortAddress(url), status].filter(Boolean).join(" ");
-  return { type: "navigation", text, url, title, status };
 }
 
 /** An action with no target, such as a key press, on the frame that will get the input. */

@@ -95,10 +95,11 @@ export class Activity {
   }
 
   private unfinished(): string[] {
-    const { loading, blocked } = this.page.tab;
+    const { loading, blocked, url } = this.page.tab;
     if ((this.isSettled && !loading.pendingUrl) || blocked.aborted) return [];
     if (this.downloads().length > 0) return [`downloading ${this.downloads().join(", ")} (oriel wait --download)`];
-    if (loading.pendingUrl) return [`loading ${shortAddress(loading.pendingUrl)}`];
+    const arriving = loading.pendingUrl ?? (this.hasNavigated && !loading.isParsed ? url : undefined);
+    if (arriving) return [`loading ${shortAddress(arriving)} (oriel wait --load load)`];
     const requests = this.pendingRequests()
       .slice(0, 3)
       .map((request) => describeRequest(request, this.page.tab));

@@ -1,6 +1,6 @@
 import { count, oneLine, quote } from "../../protocol/wording.ts";
 import { requireEnabled, requireVisible } from "../core/aim.ts";
-import { closest, contains, parentOf, queryAll } from "../core/dom.ts";
+import { closest, contains, isRendered, parentOf, queryAll } from "../core/dom.ts";
 import { focus, takesText } from "../core/fields.ts";
 import { isVisible } from "../core/labels.ts";
 import { refuse } from "../core/state.ts";
@@ -73,7 +73,8 @@ function noSuchOption(chooser: Element, options: Element[], wanted: string): str
   const listed =
     labels.length > MOST_LISTED ? labels.toSorted((a, b) => isNear(b) - isNear(a)).slice(0, MOST_LISTED) : labels;
   const rest = labels.length > listed.length ? ` and ${count(labels.length - listed.length, "more", "more")}` : "";
-  const name = `${roleOf(chooser)} ${quote(nameOf(chooser, "combobox"), 60)}`;
+  const own = nameOf(chooser, "combobox");
+  const name = own ? `${roleOf(chooser)} ${quote(own, 60)}` : `the ${roleOf(chooser)}`;
   return `${name} has no option ${quote(wanted, 80)}. It offers: ${listed.map((label) => quote(label, 60)).join(" ") || "none"}${rest}`;
 }
 
@@ -106,12 +107,16 @@ export function selectedValues(select: Element): string[] {
   return [...(select as HTMLSelectElement).selectedOptions].map(({ value }) => value);
 }
 
-/** The options that an ARIA widget is showing. */
-function shownOptions(chooser: Element): Element[] {
+function namedLists(chooser: Element): Element[] {
   const ids = `${chooser.getAttribute("aria-controls") ?? ""} ${chooser.getAttribute("aria-owns") ?? ""}`
     .split(" ")
     .filter(Boolean);
-  const named = ids.flatMap((id) => (chooser.getRootNode() as Document).getElementById(id) ?? []);
+  return ids.flatMap((id) => (chooser.getRootNode() as Document).getElementById(id) ?? []);
+}
+
+/** The options that an ARIA widget is showing. */
+function shownOptions(chooser: Element): Element[] {
+  const named = namedLists(chooser);
   const lists = roleOf(chooser) === "listbox" ? [chooser] : named.length > 0 ? named : [document];
   return lists.flatMap((list) => optionsIn(list)).filter(isVisible);
 }
@@ -126,7 +131,10 @@ function optionsIn(list: Document | Element): Element[] {
 
 export function isOpen(chooser: Element): boolean {
   const expanded = chooser.getAttribute("aria-expanded");
-  return expanded === null ? shownOptions(chooser).length > 0 : expanded === "true";
+  if (expanded === null) return shownOptions(chooser).length > 0;
+  // Some widgets go on saying that they are open once their list is hidden. A field may hide a list that is empty.
+  const lists = takesText(chooser) ? [] : namedLists(chooser);
+  return expanded === "true" && (lists.length === 0 || lists.some(isRendered));
 }
 
 export type Offer = { token: string; label: string; isSelected: boolean } | { missing: string };
@@ -151,7 +159,10 @@ export function hasCommitted(chooser: Element, label: string): boolean {
   const offered = shownOptions(chooser);
   const marked = offered.filter((option) => option.getAttribute("aria-selected") === "true");
   if (roleOf(chooser) === "listbox") return marked.some((option) => labelOf(option) === label);
-  const value = contentValue(chooser, "combobox") ?? contentOf(chooser).text;
+  // An option that is still on offer says nothing about the choice.
+  const textOf = (part: Element): string =>
+    contentOf(part)[offered.some((option) => contains(part, option)) ? "ownText" : "text"];
+  const value = contentValue(chooser, "combobox") ?? textOf(chooser);
   // A widget may show a shorter form of its option, such as the name without the address.
   if (shows(value) || (value.length > 1 && label.toLowerCase().includes(value.toLowerCase()) && !isOpen(chooser)))
     return true;
@@ -163,9 +174,7 @@ export function hasCommitted(chooser: Element, label: string): boolean {
   ) {
     const isRival = (each: Element): boolean => roleOf(each) !== "listbox" && !contains(each, chooser);
     if ([...wrapper.querySelectorAll(CHOOSERS)].some(isRival)) break;
-    // An option that is still on offer says nothing about the choice.
-    const { text, ownText } = contentOf(wrapper);
-    if (shows(offered.some((option) => contains(wrapper as Element, option)) ? ownText : text)) return true;
+    if (shows(textOf(wrapper))) return true;
   }
   return false;
 }

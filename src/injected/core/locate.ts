@@ -1,5 +1,6 @@
 import type { Locator } from "../../protocol/markup.ts";
 import { oneLine, quote } from "../../protocol/wording.ts";
+import { isClickable } from "../view/clickables.ts";
 import { contentOf } from "../view/content.ts";
 import { accessibleName, nameOf } from "../view/names.ts";
 import { isControl, isFormField, OPAQUE_TAGS, roleOf } from "../view/roles.ts";
@@ -139,9 +140,12 @@ function byText(wanted: string, exact?: boolean): Element[] {
 function controlAround(element: Element): Element {
   const owner = closest(element, (each) => each instanceof HTMLLabelElement || isControl(each));
   if (owner instanceof HTMLLabelElement) return owner;
-  return owner && /^(link|button|tab|option|treeitem|menuitem\w*|checkbox|radio|switch)$/.test(roleOf(owner) ?? "")
-    ? owner
-    : element;
+  if (owner && /^(link|button|tab|option|treeitem|menuitem\w*|checkbox|radio|switch)$/.test(roleOf(owner) ?? ""))
+    return owner;
+  // A clickable that says more may do something else where its middle is.
+  const saysSame = (each: Element): boolean => contentOf(each).text === contentOf(element).text;
+  const around = closest(element, (each) => !saysSame(each) || isClickable(each));
+  return around && saysSame(around) ? around : element;
 }
 
 function byCss(selector: string): Element[] {

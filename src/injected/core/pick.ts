@@ -39,7 +39,8 @@ function refuseAmbiguous(matches: Element[], asWritten: string): never {
 /** The nearest text around an element that is more than its own, to tell it from its twins. */
 export function placeOf(element: Element): string {
   const own = contentOf(element).text;
-  const around = rowAround(element) ?? closest(parentOf(element), (ancestor) => contentOf(ancestor).text !== own);
+  const saysMore = (ancestor: Element): boolean => contentOf(ancestor).text !== own;
+  const around = closest(rowAround(element) ?? parentOf(element), saysMore);
   return around && around !== document.body ? ` in ${quote(contentOf(around).text, 60)}` : "";
 }
 

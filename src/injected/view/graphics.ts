@@ -41,6 +41,8 @@ function readingOfGauge(gauge: Element): string {
 /** The label of an empty element, or the words that a style sheet writes into it. */
 export function nameOfIcon(element: Element): string {
   const label = element.getAttribute("aria-label") ?? element.getAttribute("title");
+  // An empty region, such as one that waits for toasts, draws nothing.
+  if (label && element.localName === "div" && element.clientHeight === 0) return "";
   if (label || !element.hasAttribute("class")) return label ?? "";
   const written = ["::before", "::after"]
     .map((side) => /^"([^"\\]*)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? "")

@@ -60,9 +60,9 @@ export function stateOf(element: Element, role: string): string {
   return words.reduce<string>((state, word) => (word ? `${state} ${word}` : state), "") + styled + focused;
 }
 
-const STATE_CLASS = /(?:^|\s)(?:is-)?(active|selected|checked|current)(?:\s|$)/;
+const STATE_CLASS = /(?:^|\s)(?:is-)?(active|selected|checked|current|disabled)(?:\s|$)/;
 const DECLARES_STATE =
-  "input, select, textarea, [aria-selected], [aria-checked], [aria-pressed], [aria-current], [aria-expanded]";
+  "input, select, textarea, [aria-selected], [aria-checked], [aria-pressed], [aria-current], [aria-expanded], [aria-disabled], :disabled";
 
 /** Many tabs, menus and toggles tell their state only by a class. */
 function styledState(element: Element, role: string): string {

@@ -8,6 +8,7 @@ import { contentOf, LONGEST_NAME } from "./content.ts";
 import { nameOf } from "./names.ts";
 import { isControlRole, isFieldRole, isFormField, roleOf } from "./roles.ts";
 import { stateOf } from "./states.ts";
+import { holdsParts } from "./values.ts";
 
 const WRAPPER_NAME = 50;
 const ROW = 'tr, li, [role="row"], [role="listitem"], [data-index]';
@@ -24,7 +25,7 @@ export function wrapsContent(element: Element, role: string): boolean {
   if (role === "scrollable" || role === "row") return true;
   if (isFormField(element) || role === "video" || role === "audio") return false;
   if (role === "listbox") return true;
-  if (isFieldRole(role)) return role === "combobox" && element.querySelector("input") !== null;
+  if (isFieldRole(role)) return role === "combobox" && holdsParts(element);
   const { text, ownText, hasControls, hasListeners } = contentOf(element);
   return hasControls || text.length > LONGEST_NAME || (hasListeners && ownText !== "" && !isControlRole(role));
 }

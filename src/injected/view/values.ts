@@ -1,4 +1,5 @@
 import { codeEditorOf } from "../core/code-editors.ts";
+import { isRendered } from "../core/dom.ts";
 import { contentOf } from "./content.ts";
 import { isEditingHost } from "./roles.ts";
 
@@ -15,8 +16,14 @@ export function contentValue(element: Element, role: string | undefined): string
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
   if (isEditingHost(element) || role === "textbox" || role === "searchbox") return editableText(element);
-  if (role === "combobox") return element.querySelector("input") ? undefined : contentOf(element).text;
+  if (role === "combobox") return holdsParts(element) ? undefined : contentOf(element).text;
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/** Whether a combobox is a box around its own field or open list, so that its text is not its value. */
+export function holdsParts(combobox: Element): boolean {
+  if (combobox.querySelector('input:not([type="hidden"])')) return true;
+  return [...combobox.querySelectorAll('[role="option"]')].some(isRendered);
 }
 
 /** An editor's text with one newline for each block. `innerText` doubles them around paragraphs and empty lines. */
