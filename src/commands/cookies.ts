@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { toAddress } from "../browser/address.ts";
+import { originOf } from "../browser/network/origins.ts";
 import { clearCookies, goesToHost, hasExpired, readCookies, writeCookies } from "../browser/state/cookies.ts";
-import { webOriginOf } from "../browser/state/trail.ts";
 import { describeCookies } from "../browser/state/transfer.ts";
 import { defineCommand, type SessionContext } from "../dispatch/command.ts";
 import { flag, positional, toggle } from "../dispatch/fields.ts";
@@ -88,7 +88,7 @@ function complete(
   const tab = globals.tab === undefined ? session.tabs.active(true) : session.tabs.find(globals.tab);
   const isPlaced = found.domain ?? input.domain;
   const url = input.url ? toAddress(input.url, caller.cwd) : (ownUrl ?? (isPlaced ? undefined : tab?.url));
-  const origin = URL.parse(webOriginOf(url ?? "") ?? "");
+  const origin = URL.parse(originOf(url ?? "") ?? "");
   const domain = isPlaced?.replace(/^\w+:\/\/|(?::\d+)?(?:\/.*)?$/g, "") ?? origin?.hostname;
   if (!domain) throw new OrielError("usage", "no site is open for the cookie to belong to. Add --url or --domain.");
   const written = input.sameSite?.toLowerCase();

@@ -58,5 +58,8 @@ export interface State {
   origins: OriginState[];
 }
 
+/** All `file:` pages share one storage. */
+export const FILE_ORIGIN = "file://";
+
 /** The most IndexedDB that is saved for one origin, as JSON. */
 export const MOST_DATABASE_MIB = 16;

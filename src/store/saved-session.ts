@@ -43,7 +43,7 @@ export interface SessionRecord {
   cookies: Cookie[];
   /** Typed secrets that stand in the saved data anyway, and must stay masked. */
   secrets: string[];
-  /** Those whose localStorage could not be saved. */
+  /** The origins whose storage, as frames of another site, could not be saved. */
   unkept?: string[];
   /** The browser had the time to write its own profile. */
   endedCleanly: boolean;

@@ -2,11 +2,12 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { z } from "zod";
 import { OrielError } from "../protocol/errors.ts";
 import { stateFolder } from "../protocol/paths.ts";
-import type { State } from "../protocol/storage.ts";
+import { FILE_ORIGIN, type State } from "../protocol/storage.ts";
 import { digest, writePrivately } from "./files.ts";
 import { parseJson, readText } from "./text.ts";
 
-// State files are Playwright's storage state, with a version of ours under `oriel`.
+// State files are Playwright's storage state, with our version under `oriel`. The storage of `file:` pages is there
+// too, as Playwright could not load it.
 
 const MOST_MIB = 256;
 const LONGEST_FILE_NAME = 160;
@@ -42,7 +43,12 @@ const origin = z.object({
 });
 const stateSchema = z
   .object({
-    oriel: z.object({ version: z.literal(1, "is newer than this Oriel reads") }).optional(),
+    oriel: z
+      .object({
+        version: z.literal(1, "is newer than this Oriel reads"),
+        files: origin.extend({ origin: z.literal(FILE_ORIGIN) }).optional(),
+      })
+      .optional(),
     cookies: z.array(cookie).optional(),
     origins: z.array(origin).optional(),
   })
@@ -52,7 +58,7 @@ const stateSchema = z
 export function readStateFile(path: string): State {
   const json = parseJson(readText(path, MOST_MIB), path, "bad_state");
   const { data, error } = stateSchema.safeParse(json);
-  if (data) return { cookies: data.cookies ?? [], origins: data.origins ?? [] };
+  if (data) return { cookies: data.cookies ?? [], origins: (data.origins ?? []).concat(data.oriel?.files ?? []) };
   const [{ path: where = [], message = "" } = {}] = error.issues;
   const next = Array.isArray(json)
     ? "For a list of cookies, use `oriel cookies set --curl FILE`."
@@ -61,8 +67,10 @@ export function readStateFile(path: string): State {
   throw new OrielError("bad_state", `${path} is not a state file (${cause}). Nothing was changed. ${next}`);
 }
 
-export function writeStateFile(path: string, state: State, isWanted?: () => boolean): Promise<void> {
-  return writePrivately(path, `${JSON.stringify({ ...state, oriel: { version: 1 } })}\n`, isWanted);
+export function writeStateFile(path: string, { cookies, origins }: State, isWanted?: () => boolean): Promise<void> {
+  const files = origins.find(({ origin }) => origin === FILE_ORIGIN);
+  const json = { cookies, origins: origins.filter((each) => each !== files), oriel: { version: 1, files } };
+  return writePrivately(path, `${JSON.stringify(json)}\n`, isWanted);
 }
 
 const statesFolder = (): string => `${stateFolder()}/states`;

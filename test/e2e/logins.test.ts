@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSy
 import { chromium } from "playwright-core";
 import { BROWSER, eventually, useOriel } from "../support/oriel.ts";
 import { html } from "../support/server.ts";
-import { crash, filesUnder, getRecord, logIn, putRecord, serveLogin, whoAmI } from "../support/state.ts";
+import { crash, filesUnder, getRecord, logIn, putRecord, serveLogin, untilSaved, whoAmI } from "../support/state.ts";
 
 const oriel = useOriel();
 const { server, cwd, home } = oriel;
@@ -208,13 +208,29 @@ test("sessions that share a named state each write only their own changes", asyn
   expect(await oriel.read("[document.cookie, localStorage.theme]")).toEqual(["seen=1", "dark"]);
 });
 
-test("storage that cannot be kept is named by a save and by a restore", async () => {
-  const store = "<script>localStorage.draft = 1</script>";
-  const frame = server.crossSite(server.page(store));
-  writeFileSync(`${cwd}/local.html`, store);
+test("the storage of file: pages outlasts a crash, and is in a state file where Playwright does not look", async () => {
+  writeFileSync(`${cwd}/local.html`, "<script>window.first = [localStorage.draft, sessionStorage.step]</script>");
   await oriel("open", "local.html");
-  await oriel.open(`<iframe src="${frame}"></iframe>`);
-  const unkept = `the localStorage of file: pages, ${new URL(frame).origin} as another site's frame`;
+  await oriel.read(`localStorage.draft = "unsent"; sessionStorage.step = "second"; ${putRecord('"filed"')}`);
+  await untilSaved(home, "unsent", "second", "filed");
+  await crash(oriel, "daemon");
+  expect(await oriel.read(`[...first, await ${getRecord()}]`)).toEqual(["unsent", "second", "filed"]);
+
+  await oriel.open("Elsewhere");
+  await oriel("state", "save", "files.json");
+  expect((await Bun.file(`${cwd}/files.json`).json()).origins).toEqual([]);
+  await oriel("close");
+  await oriel("open", "local.html", "--state", "files.json");
+  expect(await oriel.read(`[first[0], await ${getRecord()}]`)).toEqual(["unsent", "filed"]);
+});
+
+test.each([
+  ["localStorage", "localStorage.draft = 1"],
+  ["sessionStorage", "sessionStorage.draft = 1"],
+  ["IndexedDB", putRecord("1")],
+])("the %s of another site's frame is named by a save and by a restore", async (_, store) => {
+  await oriel.open(`<iframe src="${server.crossSite(server.page(`<script>${store}</script>`))}"></iframe>`);
+  const unkept = `what frames stored inside another site's page: ${other}`;
   await eventually(async () => (await oriel("state", "save", "partial.json")).includes(`not saved: ${unkept}`));
   await oriel("daemon", "stop");
   expect((await oriel.json("get", "url")).notes).toContain(`not restored: ${unkept}`);

@@ -107,10 +107,12 @@ test("a page of the project cannot lead to a file outside it, and the user's own
 test("nor can the tabs that come back after a restart", async () => {
   const { ok, call } = await connect();
   await ok("open", { url: "./framed.html" });
+  await ok("eval", { js: "localStorage.draft = 'unsent'" });
   const { pid } = await oriel.json("daemon", "stop");
   await eventually(() => !isAlive(pid));
   const { text } = await call("snapshot");
   expect(text).toContain("restored session");
+  expect(await ok("eval", { js: "localStorage.draft" })).toContain("unsent");
   expect(text).toContain("# Inside");
   expect(text).not.toContain(PRIVATE);
 });

@@ -7,7 +7,7 @@ import type { Feature } from "../feature.ts";
 import type { Session } from "../session.ts";
 import { keeperOf } from "./keeper.ts";
 import { namedStateOf, restoreName } from "./named.ts";
-import { followFrame, followTab } from "./trail.ts";
+import { followTab, watchStorage } from "./trail.ts";
 import { type Applied, applyState } from "./transfer.ts";
 
 export function describeApplied({ cookies, origins, expired }: Omit<Applied, "failures">): string {
@@ -34,8 +34,8 @@ export async function loadStateFlags(session: Session, flags: SessionFlags): Pro
 }
 
 export const keeping: Feature = {
-  targetAttached({ tab, type, cdp, session }) {
-    if (type === "iframe") return followFrame(session, cdp);
+  targetAttached({ tab, type, cdp }) {
+    if (tab && type === "iframe") return watchStorage(tab, cdp);
     return tab && type === "page" ? followTab(tab) : undefined;
   },
 

@@ -7,7 +7,7 @@ import type { Session } from "../session.ts";
 import type { Tab } from "../tab.ts";
 import { readCookies } from "./cookies.ts";
 import { namedStateOf, restoreName } from "./named.ts";
-import { tabTrailOf, trailOf, webOriginOf } from "./trail.ts";
+import { storageOriginOf, tabTrailOf, trailOf } from "./trail.ts";
 import { knownOrigins, refreshSessionStorage, refreshSite } from "./transfer.ts";
 import { Visitor } from "./visitor.ts";
 
@@ -247,7 +247,7 @@ function describeTab(tab: Tab): SavedTab {
     targetId,
     isActive: session.tabs.isActive(tab),
     wasPosted: postedTo !== undefined && postedTo === url.split("#")[0],
-    sessionStorage: sessionStorage?.origin === webOriginOf(url) ? sessionStorage?.items : undefined,
+    sessionStorage: sessionStorage?.origin === storageOriginOf(url) ? sessionStorage?.items : undefined,
   };
 }
 

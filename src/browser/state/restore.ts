@@ -13,7 +13,7 @@ import { WORLD_NAME } from "../world.ts";
 import { identityOf, readCookies } from "./cookies.ts";
 import { reopening } from "./keeper.ts";
 import { namedStateOf, restoreName } from "./named.ts";
-import { tabTrailOf, trailOf, webOriginOf } from "./trail.ts";
+import { storageOriginOf, tabTrailOf, trailOf } from "./trail.ts";
 import { applyState, describeSkipped, describeUnkept } from "./transfer.ts";
 
 const LOAD_MS = 10_000;
@@ -121,11 +121,11 @@ async function load(tab: Tab, saved: SavedTab, isLeaving: boolean): Promise<stri
 
 /** It belongs to the tab, so it goes in with the tab's first document, before the page's own scripts. */
 async function refillSessionStorage(tab: Tab, { url, sessionStorage: items = [] }: SavedTab): Promise<void> {
-  const origin = webOriginOf(url);
+  const origin = storageOriginOf(url);
   if (!origin || items.length === 0) return;
   tabTrailOf(tab).sessionStorage = { origin, items };
   const fill = `for (const { name, value } of ${JSON.stringify(items)}) sessionStorage.setItem(name, value)`;
-  const source = `if (self === top && origin === ${JSON.stringify(origin)} && !sessionStorage.length) ${fill}`;
+  const source = `if (self === top && location.origin === ${JSON.stringify(origin)} && !sessionStorage.length) ${fill}`;
   const added = await within(
     LOAD_MS,
     tab.cdp.send("Page.addScriptToEvaluateOnNewDocument", { source, worldName: WORLD_NAME }),

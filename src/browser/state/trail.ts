@@ -1,16 +1,15 @@
 import type { Protocol } from "puppeteer-core";
 import { ignore } from "../../protocol/errors.ts";
-import type { Database, Item } from "../../protocol/storage.ts";
+import { type Database, FILE_ORIGIN, type Item } from "../../protocol/storage.ts";
 import { type CDPSession, whenDetached } from "../cdp.ts";
 import { stateFor } from "../feature.ts";
 import type { Frame } from "../frames.ts";
+import { originOf } from "../network/origins.ts";
 import { Queue } from "../queue.ts";
 import type { Session } from "../session.ts";
 import type { Tab } from "../tab.ts";
 
 export type Part = "local" | "databases";
-
-const MOST_UNKEPT = 10;
 
 /** An origin that the session has been to, and its storage as it was last read. */
 export class Site {
@@ -44,7 +43,7 @@ class Trail {
   readonly sites = new Map<string, Site>();
   /** Also those that only redirected. */
   readonly hosts = new Set<string>();
-  /** Those that have written to a localStorage which no tab of our own can reach. */
+  /** Those that have stored something as another site's frame, which no tab of our own can reach. */
   readonly unkept = new Set<string>();
   onChange: () => void = ignore;
 
@@ -61,19 +60,14 @@ class Trail {
     return site;
   }
 
-  noteDatabase(origin: string): void {
-    this.site(origin).stale.add("databases");
+  /** With no part, it was sessionStorage, which the tab keeps. */
+  noteStored(storageKey: string, part?: Part): void {
     this.onChange();
-  }
-
-  noteStored({ isLocalStorage, storageKey, securityOrigin }: Protocol.DOMStorage.StorageId): void {
-    this.onChange();
-    if (!isLocalStorage) return;
     // The key of partitioned storage goes on past the origin.
-    const [, origin, partition] = /^(https?:\/\/[^/^]+)\/?(.*)/.exec(storageKey ?? securityOrigin ?? "") ?? [];
-    if (origin && !partition) this.site(origin).stale.add("local");
-    else if (this.unkept.size < MOST_UNKEPT)
-      this.unkept.add(origin ? `${origin} as another site's frame` : "file: pages");
+    const [address = "", partition] = storageKey.split("^");
+    const origin = storageOriginOf(address);
+    if (origin && partition) this.unkept.add(origin);
+    else if (origin && part) this.site(origin).stale.add(part);
   }
 }
 
@@ -91,8 +85,8 @@ export const tabTrailOf = stateFor((_: Tab): TabTrail => ({ isSessionStorageStal
 /** The site of each frame that is on the same site as all above it. Any other has storage apart, which is not saved. */
 const firstPartySites = new WeakMap<Frame, string>();
 
-export function webOriginOf(url: string): string | undefined {
-  return /^https?:/.test(url) ? URL.parse(url)?.origin : undefined;
+export function storageOriginOf(url: string): string | undefined {
+  return url.startsWith("file:") ? FILE_ORIGIN : originOf(url);
 }
 
 /** A frame that shows the origin and can answer now. */
@@ -101,7 +95,7 @@ export function frameShowing(session: Session, origin: string, isAwake: (tab: Ta
     .list()
     .filter((tab) => !tab.blocked.aborted && tab.loading.pendingUrl === undefined && isAwake(tab))
     .flatMap((tab) => tab.frames.main.withDescendants())
-    .find((frame) => frame.world && firstPartySites.has(frame) && webOriginOf(frame.url) === origin);
+    .find((frame) => frame.world && firstPartySites.has(frame) && storageOriginOf(frame.url) === origin);
 }
 
 export function followTab(tab: Tab): Promise<unknown> {
@@ -113,7 +107,7 @@ export function followTab(tab: Tab): Promise<unknown> {
   let shown: string | undefined;
 
   const approach = (url: string): void => {
-    const origin = webOriginOf(url);
+    const origin = storageOriginOf(url);
     if (!origin || tracked.has(origin)) return;
     tracked.add(origin);
     trail.hosts.add(new URL(origin).hostname);
@@ -128,8 +122,8 @@ export function followTab(tab: Tab): Promise<unknown> {
   const onNavigated = ({ id, url, loaderId, securityOrigin, domainAndRegistry }: Protocol.Page.Frame): void => {
     const frame = tab.frames.get(id);
     if (!frame) return;
-    const origin = webOriginOf(securityOrigin);
-    const site = origin && new URL(origin).protocol + (domainAndRegistry || new URL(origin).hostname);
+    const origin = storageOriginOf(securityOrigin);
+    const site = origin && `${new URL(origin).protocol}//${domainAndRegistry || new URL(origin).hostname}`;
     if (site && (!frame.parent || firstPartySites.get(frame.parent) === site)) {
       firstPartySites.set(frame, site);
       approach(origin);
@@ -144,11 +138,6 @@ export function followTab(tab: Tab): Promise<unknown> {
     own.postedTo = posted === loaderId ? url : undefined;
     trail.onChange();
   };
-  const onStored = (storageId: Protocol.DOMStorage.StorageId): void => {
-    own.isSessionStorageStale ||= !storageId.isLocalStorage;
-    trail.noteStored(storageId);
-  };
-  const onDatabase = ({ origin }: { origin: string }): void => trail.noteDatabase(new URL(origin).origin);
 
   cdp.on("Network.requestWillBeSent", ({ type, frameId, loaderId, request }) => {
     if (type !== "Document") return;
@@ -160,24 +149,31 @@ export function followTab(tab: Tab): Promise<unknown> {
   });
   cdp.on("Page.frameNavigated", ({ frame }) => onNavigated(frame));
   cdp.on("Page.navigatedWithinDocument", () => trail.onChange());
-  cdp.on("Storage.indexedDBListUpdated", onDatabase);
-  cdp.on("Storage.indexedDBContentUpdated", onDatabase);
   whenDetached(cdp, () => {
     leave();
     trail.onChange();
   });
   // A tab that we attach to has its document already.
   if (session.isGuest) cdp.send("Page.getFrameTree").then(({ frameTree }) => onNavigated(frameTree.frame), ignore);
-  return watchStorage(cdp, onStored);
+  return watchStorage(tab, cdp);
 }
 
 /** A frame with a process of its own reports its storage apart from its tab. */
-export function followFrame(session: Session, cdp: CDPSession): Promise<unknown> {
-  return watchStorage(cdp, (storageId) => trailOf(session).noteStored(storageId));
-}
-
-function watchStorage(cdp: CDPSession, onStored: (id: Protocol.DOMStorage.StorageId) => void): Promise<unknown> {
-  for (const change of ["ItemAdded", "ItemUpdated", "ItemRemoved", "ItemsCleared"] as const)
-    cdp.on(`DOMStorage.domStorage${change}`, ({ storageId }) => onStored(storageId));
+export function watchStorage(tab: Tab, cdp: CDPSession): Promise<unknown> {
+  const trail = trailOf(tab.session);
+  for (const change of ["ItemAdded", "ItemUpdated", "ItemRemoved", "ItemsCleared"] as const) {
+    cdp.on(`DOMStorage.domStorage${change}`, ({ storageId: { isLocalStorage, storageKey = "" } }) => {
+      tabTrailOf(tab).isSessionStorageStale ||= !isLocalStorage;
+      trail.noteStored(storageKey, isLocalStorage ? "local" : undefined);
+    });
+  }
+  for (const change of ["List", "Content"] as const)
+    cdp.on(`Storage.indexedDB${change}Updated`, ({ storageKey }) => trail.noteStored(storageKey, "databases"));
+  cdp.on("Network.requestWillBeSent", ({ type, frameId, request }) => {
+    const origin = type === "Document" && frameId !== tab.targetId && originOf(request.url);
+    // Chrome refuses the key if the frame is of the same site.
+    const storageKey = origin && `${origin}/^0${firstPartySites.get(tab.frames.main)}`;
+    if (storageKey) cdp.send("Storage.trackIndexedDBForStorageKey", { storageKey }).catch(ignore);
+  });
   return cdp.send("DOMStorage.enable");
 }

@@ -5,7 +5,7 @@ import { isFrozen } from "../freezing.ts";
 import type { Session } from "../session.ts";
 import type { Tab } from "../tab.ts";
 import { hasExpired, readCookies, writeCookies } from "./cookies.ts";
-import { frameShowing, type Site, tabTrailOf, trailOf, webOriginOf } from "./trail.ts";
+import { frameShowing, type Site, storageOriginOf, tabTrailOf, trailOf } from "./trail.ts";
 import { type Call, callIn, inTime, Visitor } from "./visitor.ts";
 
 // Moves a session's cookies and storage out of the browser, and into it.
@@ -31,7 +31,7 @@ async function atOrigin<Result>(
     !tab.blocked.aborted &&
     !tab.loading.failure &&
     isAwake(tab) &&
-    webOriginOf(tab.loading.pendingUrl ?? tab.url) === origin;
+    storageOriginOf(tab.loading.pendingUrl ?? tab.url) === origin;
   for (;;) {
     const frame = frameShowing(session, origin, isAwake);
     const live = frame && callIn(frame);
@@ -80,7 +80,7 @@ async function readStale(session: Session, site: Site, visitor: Visitor, mayRest
 
 export async function refreshSessionStorage(tab: Tab): Promise<void> {
   const own = tabTrailOf(tab);
-  const origin = webOriginOf(tab.url);
+  const origin = storageOriginOf(tab.url);
   if (!own.isSessionStorageStale || !origin || tab.blocked.aborted || isFrozen(tab)) return;
   own.isSessionStorageStale = false;
   const items = await inTime(callIn(tab.frames.main)("readItems", "session"), LIVE_ANSWER_MS).catch(ignore);
@@ -120,7 +120,7 @@ export function describeSkipped({ origin, skipped }: Pick<Site, "origin" | "skip
 }
 
 export function describeUnkept(owners: string[]): string[] {
-  return owners.length > 0 ? [`the localStorage of ${clip(owners.join(", "), 300)}`] : [];
+  return owners.length > 0 ? [`what frames stored inside another site's page: ${clip(owners.join(", "), 300)}`] : [];
 }
 
 export function describeCookies(cookies: Cookie[]): string {

@@ -50,7 +50,7 @@ export class Visitor {
     return async (name, ...args) => {
       const call = `globalThis.${storageScript.global}.${name}(...JSON.parse(${JSON.stringify(JSON.stringify(args))}))`;
       // A redirect of the browser's own, as to https, would otherwise mix up two origins.
-      const check = `if (origin !== ${JSON.stringify(origin)}) throw new Error("the browser went to " + origin)`;
+      const check = `if (location.origin !== ${JSON.stringify(origin)}) throw new Error("the browser went to " + location.origin)`;
       const expression = `${storageScript.loader};(async () => { ${check}; return JSON.stringify(await ${call} ?? null) })()`;
       const { result, exceptionDetails } = await inTime(
         cdp.send("Runtime.evaluate", { expression, awaitPromise: true }),
