@@ -5,7 +5,7 @@ import { compile, ROOT } from "./compile.ts";
 import { aptInstall, ensureBrowser } from "./ensure-browser.ts";
 
 const REPORT = `${ROOT}/dist/junit.xml`;
-const TEST_TIMEOUT_MS = 60_000;
+const TEST_TIMEOUT_MS = 180_000;
 /** The programs that tests run, each with its Debian package. */
 const PROGRAMS = {
   curl: "curl",

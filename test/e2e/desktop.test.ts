@@ -136,5 +136,5 @@ describe("on a desktop", () => {
     await eventually(async () => (await oriel.json("list")).tabs.length === 1);
     await oriel("quit");
     await allGo();
-  }, 180_000);
+  });
 });

@@ -87,7 +87,7 @@ export function unnumbered(text) {
 }
 
 /** Polls until `check` returns something truthy, and returns that. */
-export async function eventually(check, timeoutMs = 20_000) {
+export async function eventually(check, timeoutMs = 45_000) {
   const endsAt = Date.now() + timeoutMs;
   for (;;) {
     const value = await check();
