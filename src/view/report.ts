@@ -97,7 +97,8 @@ function toEntries(changes: Change[], after: string[], refs: Refs, told?: Handle
   for (let index = 0; index < changes.length; index++) {
     const change = changes[index] as Change;
     const { at } = change;
-    const line = shorten(change.line, LONGEST_LINE);
+    // A cut in a line of controls would cost a second look.
+    const line = shorten(change.line, LONGEST_LINE * (tokensIn(change.line).length > 1 ? 2 : 1));
     if (change.kind === "added") {
       add(at, `+ ${line}`);
     } else if (change.kind === "moved") {

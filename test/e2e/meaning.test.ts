@@ -96,3 +96,26 @@ test("a terminal's screen is shown, though it is hidden from screen readers", as
     ),
   ).toEqual(["$ ls", "a.txt"]);
 });
+
+test("a formula and a reading aid stay in their sentence", async () => {
+  expect(
+    await view(`<p>So <math><semantics><mrow><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>2</mn></mrow></mfrac><mo>=</mo>
+      <msup><mi>x</mi><mn>2</mn></msup><msqrt><mn>9</mn></msqrt></mrow><annotation>tex</annotation></semantics></math>.</p>
+      <p>Go to <ruby>Tokyo<rt>toh-kyoh</rt></ruby> now</p>`),
+  ).toEqual(["So (1/(n + 2)) = x^2 √9.", "Go to Tokyo toh-kyoh now"]);
+});
+
+test("what is inert, or hidden until found, is left out", async () => {
+  expect(await view("<main inert><button>Behind</button></main><p hidden=until-found>Folded</p><p>Front</p>")).toEqual([
+    "Front",
+  ]);
+});
+
+test("the document in an object or an embed is inlined, in place of its fallback", async () => {
+  const inner = oriel.server.page("<button>Inside</button>");
+  expect(
+    await view(
+      `<object data="${inner}">Fallback</object><embed type=text/html src="${inner}"><object>No plug-in</object>`,
+    ),
+  ).toEqual(["[iframe]", '  [button "Inside"]', "[iframe]", '  [button "Inside"]', "No plug-in"]);
+});

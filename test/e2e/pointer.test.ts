@@ -104,3 +104,13 @@ test("the areas of an image map are links, which are hit whatever their shape an
   expect((await oriel.json("get", "box", "alt=Hall")).box).toMatchObject({ width: 60, height: 40 });
   expect((await oriel.json("is", "visible", "alt=None")).visible).toBe(false);
 });
+
+test("a ring, a curve, a level line and a clipped shape are hit, though they fill little of their boxes", async () => {
+  await oriel.open(`<svg width=400 height=200 fill=none stroke=red stroke-width=4><circle id=ring cx=60 cy=60 r=50 />
+      <path id=curve d="M150 5 C 390 5 390 5 390 195"/><line id=level x1=0 x2=100 y1=180 y2=180 /></svg>
+    <div id=corner style="width:100px;height:100px;clip-path:polygon(0 0,100% 0,100% 9%,9% 9%,9% 100%,0 100%)"></div>
+    <script>window.hits = []; onclick = ({ target }) => hits.push(target.id)</script>`);
+  const shapes = ["ring", "curve", "level", "corner"];
+  for (const id of shapes) await oriel("click", `#${id}`);
+  expect(await oriel.read("hits")).toEqual(shapes);
+});

@@ -298,3 +298,11 @@ test("half a page is not passed off as the whole", async () => {
   await oriel.open(`<a href="${half}">On</a>`);
   expect(await reportOf("click", "a")).toContain(`still going on: loading ${half} (oriel wait --load load)`);
 });
+
+test("a long line of new controls is reported whole", async () => {
+  const tools = Array.from({ length: 12 }, (_, index) => `Tool number ${index} of the editor's long bar`);
+  await oriel.open(`<button id=edit onclick="bar.hidden = false">Edit</button>
+    <p id=bar hidden>${tools.map((name) => `<button>${name}</button>`).join("")}</p>`);
+  const reply = await oriel("click", "#edit");
+  expect(tools.filter((name) => !reply.includes(name))).toEqual([]);
+});

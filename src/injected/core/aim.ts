@@ -23,8 +23,8 @@ const SPOTS = [
   [0.5, 0.85],
 ] as const;
 const FINE_GRID = 32;
-/** An area of an image map may be any shape, and lie under others. */
-const AREA_SPOTS = Array.from({ length: FINE_GRID ** 2 }, (_, index): [number, number] => [
+/** For a shape that fills little of its box, such as a ring, a curve or an area of an image map. */
+const FINE_SPOTS = Array.from({ length: FINE_GRID ** 2 }, (_, index): [number, number] => [
   ((index % FINE_GRID) + 0.5) / FINE_GRID,
   (Math.floor(index / FINE_GRID) + 0.5) / FINE_GRID,
 ]).sort(([a, b], [c, d]) => Math.hypot(a - 0.5, b - 0.5) - Math.hypot(c - 0.5, d - 0.5));
@@ -117,14 +117,19 @@ function* spotsIn(face: Element): Generator<Point, undefined> {
     const width = Math.min(box.right, innerWidth) - left;
     const height = Math.min(box.bottom, innerHeight) - top;
     if (width < 1 || height < 1) continue;
-    if (face.localName !== "area") {
+    if (!isShaped(face)) {
       for (const [across, down] of SPOTS) yield { x: left + width * across, y: top + height * down };
       continue;
     }
     // Whole pixels, as a mouse event has them: the best spot may be at a shape's very edge.
-    for (const [across, down] of AREA_SPOTS)
+    for (const [across, down] of FINE_SPOTS)
       yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
   }
+}
+
+function isShaped(face: Element): boolean {
+  if (face instanceof SVGElement) return face.ownerSVGElement !== null;
+  return face.localName === "area" || getComputedStyle(face).clipPath.startsWith("polygon");
 }
 
 /** Prefers a spot that is not on another control inside the element, such as a row's own Delete button. */

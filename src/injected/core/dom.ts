@@ -105,6 +105,11 @@ export function boxesOf(element: Element): DOMRect[] {
   const hasArea = ({ width, height }: DOMRect): boolean => width > 0 && height > 0;
   const own = [...element.getClientRects()].filter(hasArea);
   if (own.length > 0) return own;
+  if (element instanceof SVGGeometryElement) {
+    // A level or upright line is all stroke, which its box leaves out.
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return width + height > 0 ? [new DOMRect(x - 1, y - 1, width + 2, height + 2)] : [];
+  }
   const { overflowX, overflowY } = getComputedStyle(element);
   if (overflowX !== "visible" && overflowY !== "visible") return [];
   const range = document.createRange();

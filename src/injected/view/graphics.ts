@@ -10,6 +10,14 @@ export function isGraphic(tag: string, role: string | undefined): boolean {
   return role === "img" || tag === "progress" || tag === "meter" || tag === "canvas";
 }
 
+/** An `object` or `embed` may hold one too, such as a diagram with links. */
+export function holdsDocument(element: Element, tag: string): boolean {
+  if (tag === "object") return (element as HTMLObjectElement).contentWindow !== null;
+  if (tag !== "embed") return tag === "iframe" || tag === "frame";
+  const { src, type } = element as HTMLEmbedElement;
+  return /svg|html/.test(type) || /\.(?:svg|html?)(?:$|[?#])/.test(src);
+}
+
 export function isGauge(role: string | undefined): boolean {
   return role === "progressbar" || role === "meter";
 }

@@ -6,7 +6,8 @@ import { noticeHost } from "../core/shadow-probe.ts";
 import { state } from "../core/state.ts";
 import { isClickableWith, isScroller } from "./clickables.ts";
 import { contentOf } from "./content.ts";
-import { ICON_TAGS, isGauge, isGraphic, nameOfGraphic, nameOfIcon } from "./graphics.ts";
+import { textOfFormula } from "./formulas.ts";
+import { holdsDocument, ICON_TAGS, isGauge, isGraphic, nameOfGraphic, nameOfIcon } from "./graphics.ts";
 import { accessibleName } from "./names.ts";
 import { isControlRole, isFieldRole, OPAQUE_TAGS, roleOf, roleOfUnmarked } from "./roles.ts";
 import { clickableRole, tokenFor, wrapsContent } from "./tokens.ts";
@@ -43,7 +44,8 @@ interface Inherited {
 const NO_NODES: Node[] = [];
 const IF_VISIBLE = { visibilityProperty: true };
 const IF_VISIBLE_AND_OPAQUE = { visibilityProperty: true, opacityProperty: true };
-const TELLING_ATTRIBUTES = "[role], [aria-hidden], [contenteditable], [tabindex], [draggable], [aria-sort]";
+const TELLING_ATTRIBUTES =
+  '[role], [aria-hidden], [inert], [hidden="until-found"], [contenteditable], [tabindex], [draggable], [aria-sort]';
 
 /**
  * Tells the writer about everything that a person could see under `root`, in reading order. This is the hot loop of
@@ -94,7 +96,7 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
     if (element === paint) return;
     const tag = element.localName;
     const isMarked = marked.has(element);
-    if (isMarked && element !== root && isAriaHidden(element)) return;
+    if (isMarked && element !== root && isWithheld(element)) return;
     const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
@@ -137,8 +139,10 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
     if (control) writer.token(tokenFor(element, control, wraps), element);
     if (control === "textbox") paint = codeEditorOf(element)?.paint ?? paint;
 
-    if (tag === "iframe" || tag === "frame") {
+    if (holdsDocument(element, tag)) {
       if (!own.isHidden && isVisible(element)) writer.frame(element);
+    } else if (tag === "math") {
+      if (!own.isHidden && !own.isMuted) writer.text(textOfFormula(element), element, false, own.isStruck);
     } else if (wraps) {
       if (tag === "label" && !own.isHidden) visitLabel(element as HTMLLabelElement, own);
       if (display === "flex" || display === "inline-flex") own.laysOutInRow = style.flexDirection.startsWith("row");
@@ -170,7 +174,7 @@ export function walk(root: Element, writer: Writer): { shadowRoots: ShadowRoot[]
   const showAreas = (image: HTMLImageElement): void => {
     for (const area of areasOf(image)) {
       const role = roleOf(area) ?? (state.listening.has(area) ? "clickable" : undefined);
-      if (role && !isAriaHidden(area)) writer.token(tokenFor(area, role), image);
+      if (role && !isWithheld(area)) writer.token(tokenFor(area, role), image);
     }
   };
 
@@ -220,15 +224,19 @@ function labelsOfFields(root: Element): Set<Element> {
   );
 }
 
-/** A terminal hides its screen from screen readers, which it serves in another way. */
-function isAriaHidden(element: Element): boolean {
+/** Whether the page has put it out of play. */
+function isWithheld(element: Element): boolean {
+  if (element.hasAttribute("inert") || element.getAttribute("hidden") === "until-found") return true;
+  // A terminal hides its screen from screen readers, which it serves in another way.
   return element.getAttribute("aria-hidden") === "true" && !element.classList.contains("xterm-rows");
 }
 
 function flowOf(tag: string, display: string, isInRow: boolean): Flow {
   if (display === "inline") return tag === "br" ? "block" : "inline";
-  if (display === "contents") return "inline";
-  return isInRow || display.startsWith("inline") || display === "table-cell" ? "beside" : "block";
+  if (display === "contents" || display === "math" || display === "ruby") return "inline";
+  return isInRow || display.startsWith("inline") || display === "table-cell" || display === "ruby-text"
+    ? "beside"
+    : "block";
 }
 
 /** One of a run of wrappers that each lend their children to a grid's columns, as the rows of a table do. */
