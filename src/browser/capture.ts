@@ -194,9 +194,17 @@ async function take(page: Page, { element, full }: Framing, rest: Rest, gaps: st
   const strips: Strips = [];
   for (let top = 0; top < height; top += step) {
     const clip = { x: wanted.x, y: wanted.y + top, width, height: Math.min(step, height - top), scale: 1 };
+    if (height > step) page.deadline.explain(() => tooTall(page, top, height));
     strips.push(await capture(page, { clip, captureBeyondViewport: !isInView }));
   }
   return { strips, area, scale, scrolledTo: `${viewport.x},${viewport.y}`, gaps };
+}
+
+function tooTall({ deadline }: Page, taken: number, height: number): OrielError {
+  return new OrielError(
+    "timeout",
+    `only ${taken} of the picture's ${height} px were taken in ${deadline.ms} ms, so nothing was saved. Allow longer with --timeout, or take one element.`,
+  );
 }
 
 function roundOut({ x, y, width, height }: Box): Box {

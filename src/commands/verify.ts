@@ -192,7 +192,7 @@ function verdictText(verdict: Verdict): string {
   const looks = (verdict.widths ?? [verdict]).flatMap((each) => [
     ...(each.culprits ? widthText({ ...(each as Overflow), width: each.width ?? 0 }) : []),
     each.regions && `${each.width ? `${each.width} px: ` : ""}${scoreText(each as Score)}`,
-    each.path,
+    !each.culprits && each.path,
   ]);
   const headline = [pass && "pass", title && quote(title, 120), shortAddress(url), status].filter(Boolean).join(" ");
   return [

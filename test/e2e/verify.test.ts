@@ -123,7 +123,8 @@ test("a dialog or an answer with no page is an error, and the next pass works", 
 test("each width has its own picture and baseline", async () => {
   const page = (css) => server.page(`<style>@media (max-width: 500px) { ${css} }</style><h1>Shop</h1>`);
   const widths = ["--widths", "375,1000"];
-  await oriel("verify", page(""), "--shot", "shop.png", ...widths);
+  const reply = await oriel("verify", page(""), "--shot", "shop.png", ...widths);
+  expect(reply.match(/shop-\d+\.png/g)).toEqual(["shop-375.png", "shop-1000.png"]);
   expect(readImage(oriel.cwd, "shop-375.png").width).toBe(375);
   const { data } = await oriel.fails(
     "verify",
