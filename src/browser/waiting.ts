@@ -6,6 +6,7 @@ import { shortAddress } from "./address.ts";
 import type { PageElement } from "./element.ts";
 import { evaluate } from "./evaluate.ts";
 import { findOnce } from "./find.ts";
+import { maskAddress } from "./network/masking.ts";
 import { DocumentGone, Obstacle, type Page } from "./page.ts";
 import { core } from "./scripts.ts";
 import { currentView } from "./views.ts";
@@ -90,7 +91,7 @@ export async function waitForLoad(page: Page, state: (typeof LOAD_STATES)[number
   const open = (): string[] =>
     [...requests.inFlight.values()]
       .filter(({ isPolling, phase }) => !isPolling && phase !== "streaming")
-      .map((request) => shortAddress(request.url, url));
+      .map((request) => maskAddress(shortAddress(request.url, url)));
   const seen = (): string => `${count(open().length, "open request")} ${open().slice(0, 3).join(" ")}`.trim();
   page.deadline.explain(() => timedOut(page, state, seen()));
   await page.until(

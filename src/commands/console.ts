@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { shortAddress } from "../browser/address.ts";
 import { catchUp, type Entry, journalsOf, LEVELS, type Message } from "../browser/checks/console-log.ts";
+import { maskAddress } from "../browser/network/masking.ts";
 import type { Tab } from "../browser/tab.ts";
 import { budgetOf } from "../dispatch/budget.ts";
 import { defineCommand } from "../dispatch/command.ts";
@@ -21,7 +22,7 @@ function show(tab: Tab, { message, document }: Entry): Shown {
   const { url, line, source } = message;
   const place = url && source !== "network" ? `${shortAddress(url, tab.url)}${line ? `:${line}` : ""}` : undefined;
   // A page that fails to load does so before it has replaced the one before.
-  const isEarlier = document !== tab.loading.documents && !(source === "network" && url === tab.url);
+  const isEarlier = document !== tab.loading.documents && !(source === "network" && url === maskAddress(tab.url));
   return { ...message, place, earlierPage: isEarlier || undefined };
 }
 

@@ -6,7 +6,6 @@ import type { Session } from "../browser/session.ts";
 import { keeperOf } from "../browser/state/keeper.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { positional, toggle } from "../dispatch/fields.ts";
-import { ignore } from "../protocol/errors.ts";
 import { count, quote } from "../protocol/wording.ts";
 import { SavedSession } from "../store/saved-session.ts";
 
@@ -64,9 +63,8 @@ const list = defineCommand({
   effect: "reads",
   scope: "daemon",
   async run(_, { host, sessionName }) {
-    const records = await Promise.all(SavedSession.all().map((saved) => saved.readRecord().catch(ignore)));
     const byName = new Map<string, Summary>();
-    for (const { name, tabs, secrets } of records.filter((record) => record !== undefined)) {
+    for (const { name, tabs, secrets } of await SavedSession.records()) {
       const url = secrets.length > 0 ? null : (tabs.find(({ isActive }) => isActive)?.url ?? null);
       byName.set(name, { name, state: "saved", tabs: tabs.length, url });
     }

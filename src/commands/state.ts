@@ -4,13 +4,24 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { describeApplied } from "../browser/state/feature.ts";
 import { restoreName } from "../browser/state/named.ts";
+import { trailOf } from "../browser/state/trail.ts";
 import { applyState, captureState } from "../browser/state/transfer.ts";
 import { defineCommand } from "../dispatch/command.ts";
 import { positional } from "../dispatch/fields.ts";
 import { didYouMean } from "../dispatch/suggest.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { count, quote } from "../protocol/wording.ts";
+import { SavedSession } from "../store/saved-session.ts";
 import { namedStatePath, namedStates, readStateFile, writeStateFile } from "../store/state-file.ts";
+
+function holdsLogins(path: string): boolean {
+  try {
+    const { cookies, origins } = readStateFile(path);
+    return cookies.length + origins.length > 0;
+  } catch {
+    return false;
+  }
+}
 
 const save = defineCommand({
   name: "state save",
@@ -21,8 +32,14 @@ const save = defineCommand({
   effect: "acts",
   scope: "session",
   timeout: "load",
-  async run({ path }, { session, deadline }) {
+  async run({ path }, { session, deadline, globals }) {
     const { state, skipped } = await captureState(session);
+    const isUnused = state.cookies.length + trailOf(session).sites.size === 0;
+    if (isUnused && !globals.force && holdsLogins(path))
+      throw new OrielError(
+        "conflict",
+        `session ${session.name} has been to no site, and saving it would empty ${path}. Name the session that logged in with --session, or add --force.`,
+      );
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     await writeStateFile(path, state, () => !deadline.signal.aborted);
     return { path, cookies: state.cookies.length, origins: state.origins.length, skipped };
@@ -75,7 +92,8 @@ const remove = defineCommand({
   scope: "daemon",
   async run({ name }, { host }) {
     const path = namedStatePath(name);
-    const user = host.sessions.list().find((session) => restoreName(session) === name);
+    const sessions = [...host.sessions.list(), ...(await SavedSession.records())];
+    const user = sessions.find((session) => restoreName(session) === name);
     if (user)
       throw new OrielError(
         "conflict",

@@ -1,11 +1,29 @@
 import { unescape as percentDecoded } from "node:querystring";
 
+const MOST_SPELLINGS = 256;
+
+/** A pattern as it is written, then with its spaces and letters as an address has them, and each choice of `{a,b}`. */
+export function spellingsOf(pattern: string): Set<string> {
+  const spellings = new Set([pattern, pattern.toWellFormed().replace(/[^!-~]+/g, encodeURIComponent)]);
+  // The loop also visits what it adds.
+  for (const each of spellings) {
+    const group = /\{([^{},]*,[^{}]*)\}/.exec(each);
+    if (!group || spellings.size > MOST_SPELLINGS) continue;
+    for (const choice of group[1]?.split(",") ?? []) spellings.add(each.replace(group[0], () => choice));
+  }
+  return spellings;
+}
+
 /**
  * Whether an address matches a pattern in which `*` and `**` stand for anything. A pattern that starts with
  * a scheme must match the whole address; any other may start anywhere in it, and one with no `*` may also end anywhere.
  * The query and the fragment count only if they help the match.
  */
 export function matchesGlob(pattern: string, address: string): boolean {
+  return [...spellingsOf(pattern)].some((spelling) => matchesSpelling(spelling, address));
+}
+
+function matchesSpelling(pattern: string, address: string): boolean {
   // /login?next=/account is not at /account.
   const url = /[?=]/.test(pattern) ? address : address.replace(/\?[^#]*/g, (query) => query.replaceAll("/", "%2F"));
   const isAnchored = /^[a-z*]+:\/\/|^(?:about|data):/i.test(pattern);

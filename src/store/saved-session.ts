@@ -78,6 +78,12 @@ export class SavedSession {
     return names.map((name) => new SavedSession(`${sessionsFolder()}/${name}`));
   }
 
+  /** Those that can be read. */
+  static async records(): Promise<SessionRecord[]> {
+    const records = await Promise.all(SavedSession.all().map((saved) => saved.readRecord().catch(ignore)));
+    return records.filter((record) => record !== undefined);
+  }
+
   /** Deletes the sessions that have expired, and what a kill left of discarded ones. */
   static async sweep(): Promise<void> {
     for (const saved of SavedSession.all()) if (!saved.isCurrent) await saved.discard();

@@ -236,6 +236,21 @@ test.each([
   expect((await oriel.json("get", "url")).notes).toContain(`not restored: ${unkept}`);
 });
 
+test("a new session does not empty a state file, and a state is not deleted under a saved session", async () => {
+  await oriel("cookies", "set", "sid", "1", "--domain", ".localhost", "--restore=held");
+  await oriel("state", "save", "held.json");
+  const fromNew = ["state", "save", "held.json", "--session", "new"];
+  expect((await oriel.fails(...fromNew)).code).toBe("conflict");
+  expect((await Bun.file(`${cwd}/held.json`).json()).cookies).toHaveLength(1);
+  await oriel(...fromNew, "--force");
+  expect((await Bun.file(`${cwd}/held.json`).json()).cookies).toEqual([]);
+
+  await oriel("daemon", "stop");
+  expect((await oriel.fails("state", "delete", "held")).code).toBe("conflict");
+  await oriel("close");
+  await oriel("state", "delete", "held");
+});
+
 test("a pipe, a link or the shell's own stream is refused, and stays what it is", async () => {
   Bun.spawnSync(["mkfifo", `${cwd}/pipe`]);
   writeFileSync(`${cwd}/real.json`, "kept");

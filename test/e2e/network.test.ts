@@ -146,6 +146,15 @@ test("headers, routes, the position and init scripts outlast the daemon", async 
 });
 
 describe("routes", () => {
+  test("take braces, spaces and letters outside ASCII as they are written", async () => {
+    await oriel.open("Shop");
+    for (const glob of ["**/*.{png,jpg}", "**/café", "/find?q=red kettle"])
+      await oriel("network", "route", glob, "--body", "mock");
+    const paths = ["/a.png", "/a.jpg", "/café", "/find?q=red kettle", "/a.gif"];
+    const answers = await oriel.read(`Promise.all([${paths.map((path) => textOf(path))}])`);
+    expect(answers).toEqual(["mock", "mock", "mock", "mock", "not found"]);
+  });
+
   test("hold for a shared worker's first request, and one that is running already is named", async () => {
     server.route("/first", () => new Response("real"));
     const worker = server.page(
@@ -202,6 +211,17 @@ describe("routes", () => {
 });
 
 describe("requests and HAR", () => {
+  test("a token in a request's address is also masked in an action's reply and the console", async () => {
+    const send = (origin) => `fetch('${origin}/pay?access_token=tok-123&n=1').catch(() => 0)`;
+    await oriel.open(`<button onclick="window.sent = Promise.all([${send("")}, ${send(other.origin)}])">Pay</button>`);
+    const clicked = JSON.stringify(await oriel.json("click", "button", "--settle", "20000"));
+    await oriel.read("sent.then(() => 0)");
+    for (const reply of [clicked, JSON.stringify(await oriel.json("console"))]) {
+      expect(reply).toContain("GET /pay?access_token=••••&n=1 404");
+      expect(reply).not.toContain("tok-123");
+    }
+  });
+
   const SECRETS = ["hunter2 & more", "hunter2+%26+more", "cookie-value", "bearer-value", "issued-token", "own-value"];
   const leaked = (text) => SECRETS.filter((secret) => text.includes(secret));
 

@@ -122,7 +122,7 @@ test("a model cannot open a window's address, which stays good for the person, w
   const gift = server.page(() => new Response("gift", { headers: { "content-disposition": "attachment" } }));
   await ok("open", { url: "./page.html" });
   await ok("open", { url: server.page("Earlier"), session: "earlier" });
-  const [url] = /http:\S+token=\w+/.exec(await line("ask Which?"));
+  const { url } = JSON.parse(await line("ask Which? --json")).data;
   const detour = server.page(redirect(url));
   for (const command of [`tab new ${url}`, `read ${server.crossSite(url)} --raw`, `read ${detour}`])
     expect(await line(command)).toStartWith("error forbidden");

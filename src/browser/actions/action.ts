@@ -187,7 +187,8 @@ export class Action {
       this.activity.stop();
     }
     const report = await this.report();
-    if (failure) throw new OrielError(failure.code, reportText(failure.message, report), report);
+    if (failure)
+      throw new OrielError(failure.code, reportText(failure.message, report), { ...failure.data, ...report });
     return report;
   }
 

@@ -1,5 +1,6 @@
 import { clip, count } from "../../protocol/wording.ts";
 import { shortAddress } from "../address.ts";
+import { maskAddress } from "../network/masking.ts";
 import type { Request } from "../requests.ts";
 import type { Tab, TabEvent } from "../tab.ts";
 
@@ -8,7 +9,7 @@ const MOST_SHOWN = 6;
 const MOST_READS_SHOWN = 3;
 
 export function describeRequest({ method, url }: Request, tab: Tab): string {
-  return `${method} ${clip(shortAddress(url, tab.url), 120)}`;
+  return `${method} ${clip(maskAddress(shortAddress(url, tab.url)), 120)}`;
 }
 
 function hasFailed({ status = 0, failure }: Request): boolean {
@@ -31,7 +32,13 @@ export function requestEvents(requests: Request[], tab: Tab, onlyFailures: boole
     .map((request): TabEvent => {
       const { method, url, status, failure } = request;
       const outcome = failure && (status ?? 0) < 400 ? `failed: ${failure}` : status;
-      return { type: "request", text: `${describeRequest(request, tab)} ${outcome}`, method, url, status };
+      return {
+        type: "request",
+        text: `${describeRequest(request, tab)} ${outcome}`,
+        method,
+        url: maskAddress(url),
+        status,
+      };
     });
   const rest = worthTelling.length - shown.size;
   return rest > 0 ? [...events, { type: "more", text: `… ${count(rest, "more request")}` }] : events;

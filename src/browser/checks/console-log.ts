@@ -5,6 +5,7 @@ import { clip } from "../../protocol/wording.ts";
 import { shortAddress } from "../address.ts";
 import type { CDPSession } from "../cdp.ts";
 import { type Feature, stateFor } from "../feature.ts";
+import { maskAddress } from "../network/masking.ts";
 import { isDocument } from "../network/targets.ts";
 import { core } from "../scripts.ts";
 import type { Tab } from "../tab.ts";
@@ -157,8 +158,8 @@ function hearRequests(cdp: CDPSession, tab: Tab): void {
     const request = asked.get(requestId);
     asked.delete(requestId);
     if (!request || !failure || request.url.endsWith("/favicon.ico")) return;
-    const text = `${request.method} ${shortAddress(request.url, tab.url)} ${failure}`;
-    journalsOf(tab).messages.add({ level: "error", source: "network", text, url: request.url });
+    const text = `${request.method} ${maskAddress(shortAddress(request.url, tab.url))} ${failure}`;
+    journalsOf(tab).messages.add({ level: "error", source: "network", text, url: maskAddress(request.url) });
   };
   cdp.on("Network.requestWillBeSent", ({ requestId, request: { method, url } }) => {
     if (asked.size >= MOST_ENTRIES * 10) asked.clear();
@@ -177,7 +178,8 @@ function hearRequests(cdp: CDPSession, tab: Tab): void {
 /** Such as why CORS or a content security policy refused something. */
 function hearBrowser(cdp: CDPSession, tab: Tab): void {
   cdp.on("Log.entryAdded", ({ entry }) => {
-    const { source, level, text, networkRequestId } = entry;
+    const { source, level, networkRequestId } = entry;
+    const text = entry.text.replace(/\b(?:http|ws)s?:\/\/[^\s'"]+/g, maskAddress);
     const isHeardAlready = source === "worker" || (source === "network" && networkRequestId !== undefined);
     if (isHeardAlready || level === "verbose") return;
     journalsOf(tab).messages.add({ level: LEVEL_OF[level] ?? "log", source: "browser", text, ...placeOf(entry) });

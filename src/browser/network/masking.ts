@@ -60,8 +60,7 @@ function tokensSentBy(exchange: Exchange): string[] {
 /** `ownHeaders` were set by the user, and may be credentials under any name. */
 export function masker(maskKnown: (text: string) => string, ownHeaders: string[]): Masker {
   const own = new Set(ownHeaders.map((name) => name.toLowerCase()));
-  const address = (url: string): string =>
-    maskFields(maskKnown(url).replace(/^(\w+:\/\/[^/?#:]*:)[^/?#]*@/, `$1${MASK}@`));
+  const address = (url: string): string => maskAddress(maskKnown(url));
   return {
     address,
     header(name, value) {
@@ -81,6 +80,11 @@ export function masker(maskKnown: (text: string) => string, ownHeaders: string[]
       return /^\s*[[{]/.test(text) ? maskJson(text) : text;
     },
   };
+}
+
+/** Masks its password, and each parameter that is named as a credential. */
+export function maskAddress(url: string): string {
+  return maskFields(url.replace(/^(\w+:\/\/[^/?#:]*:)[^/?#]*@/, `$1${MASK}@`));
 }
 
 function maskFields(text: string): string {

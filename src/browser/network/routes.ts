@@ -1,5 +1,5 @@
 import { OrielError } from "../../protocol/errors.ts";
-import { matchesGlob } from "../../protocol/glob.ts";
+import { matchesGlob, spellingsOf } from "../../protocol/glob.ts";
 import type { Session } from "../session.ts";
 import { type Interceptor, intercept, type PausedRequest, type Verdict } from "./interception.ts";
 import { logOf } from "./log.ts";
@@ -16,7 +16,7 @@ export function pausePattern(glob: string): string {
 }
 
 const interceptor: Interceptor = {
-  patterns: ({ session }) => settingsOf(session).routes.map(({ glob }) => pausePattern(glob)),
+  patterns: ({ session }) => settingsOf(session).routes.flatMap(({ glob }) => [...spellingsOf(glob)].map(pausePattern)),
   onRequest(paused, { session }) {
     const route = settingsOf(session).routes.findLast(({ glob }) => matchesGlob(glob, paused.request.url));
     if (!route) return undefined;

@@ -10,8 +10,8 @@ export function goesToHost({ domain }: Cookie, host: string): boolean {
 
 /** Two cookies with the same identity replace each other. */
 export function identityOf({ name, domain, path, partitionKey = "" }: Cookie): string {
-  // An address has no subdomains, so Chrome drops the dot.
-  return JSON.stringify([name, domain.toLowerCase().replace(/^\.(?=[\d.]+$|\[)/, ""), path, partitionKey]);
+  // An address has no subdomains, and a name of one word may not speak for them, so Chrome drops the dot.
+  return JSON.stringify([name, domain.toLowerCase().replace(/^\.(?=[\d.]+$|\[|[^.]+$)/, ""), path, partitionKey]);
 }
 
 /** In a person's own browser, only those of the sites that the session has been to. */
