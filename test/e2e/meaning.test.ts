@@ -119,3 +119,14 @@ test("the document in an object or an embed is inlined, in place of its fallback
     ),
   ).toEqual(["[iframe]", '  [button "Inside"]', "[iframe]", '  [button "Inside"]', "No plug-in"]);
 });
+
+test("a frame is inlined inside something clickable", async () => {
+  const frame = `<iframe srcdoc="<button>Play</button>"></iframe>`;
+  expect(await view(`<div onclick=0>${frame}</div><div style="cursor:pointer">Video ${frame}</div>`)).toEqual([
+    "[iframe]",
+    '  [button "Play"]',
+    "[clickable] Video",
+    "[iframe]",
+    '  [button "Play"]',
+  ]);
+});

@@ -2,6 +2,7 @@ import { oneLine } from "../../protocol/wording.ts";
 import { forEachChild, isElement, isText, shadowOf } from "../core/dom.ts";
 import { memoize } from "../core/memo.ts";
 import { state } from "../core/state.ts";
+import { holdsDocument } from "./graphics.ts";
 import { isControl, isFormField, OPAQUE_TAGS } from "./roles.ts";
 
 /** Content longer than this is shown after its control, not as its name. */
@@ -38,7 +39,9 @@ export const contentOf = memoize((root: Element): Content => {
       if (!isElement(node) || OPAQUE_TAGS.has(node.localName)) return;
       const { display, visibility } = getComputedStyle(node);
       if (display === "none" || node.getAttribute("aria-hidden") === "true") return;
-      const isNested = isControl(node) && visibility === "visible";
+      // A frame counts as a control, as no name could stand for what it holds.
+      const isFrame = holdsDocument(node, node.localName) && node.clientHeight > 0;
+      const isNested = (isFrame || isControl(node)) && visibility === "visible";
       const listens = state.listening.has(node);
       content.hasControls ||= isNested;
       content.hasListeners ||= listens;

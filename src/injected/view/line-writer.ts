@@ -65,6 +65,7 @@ export class LineWriter implements Writer {
   token(token: string, owner: Element): void {
     this.needsSpace ||= !/[([“"]$/.test(this.line.slice(-1));
     this.append(token, owner, false);
+    this.needsSpace = token.endsWith(WRAPPER_END);
   }
 
   image(name: string, owner: Element): void {
