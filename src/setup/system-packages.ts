@@ -24,10 +24,9 @@ const FONTS: Packages = {
   "apt-get": words("fontconfig fonts-liberation fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-zenhei"),
   dnf: words("fontconfig liberation-*-fonts dejavu-sans-fonts google-noto*emoji*-fonts google-noto-sans-cjk*-fonts"),
 };
-const CHROMIUM: Packages = {
-  "apt-get": ["chromium | chromium-browser", "chromium-headless-shell | chromium-browser | chromium"],
-  dnf: ["chromium"],
-};
+const CHROMIUM: Packages = { "apt-get": ["chromium | chromium-browser"], dnf: ["chromium"] };
+/** Not every distribution has it. As one side of a relation, apt would leave it out wherever the other side is met. */
+const HEADLESS_SHELL = "chromium-headless-shell";
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()]);
 
 export function packageManager(): Manager | undefined {
@@ -59,26 +58,29 @@ export function installDependencies(executables: string[]): void {
 export function installDistributionChromium(): void {
   const manager = requireManager();
   announce(`Installing the distribution's Chromium, and fonts, with ${manager}`);
-  installPackages([...CHROMIUM[manager], ...FONTS[manager]], manager);
+  installPackages([...CHROMIUM[manager], ...FONTS[manager]], manager, [HEADLESS_SHELL]);
 }
 
-export function installPackages(packages: string[], manager: Manager): void {
+/** Those in `optional` are installed only where the distribution has them. */
+export function installPackages(packages: string[], manager: Manager, optional: string[] = []): void {
   const asRoot = elevation();
   const options = { timeout: PACKAGE_MANAGER_MS };
   if (manager === "dnf") {
     // Names differ between releases. What matters is checked afterwards.
-    runProgram([...asRoot, "dnf", "install", "--assumeyes", "--setopt=strict=0", ...packages], "dnf", options);
+    runProgram(
+      [...asRoot, "dnf", "install", "--assumeyes", "--setopt=strict=0", ...packages, ...optional],
+      "dnf",
+      options,
+    );
     return;
   }
   const apt = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", "-o", "DPkg::Lock::Timeout=600"];
   // One dead source fails the update, and does not matter if the packages are in another.
   const update = tryProgram([...apt, "update"], options);
   const name = update.success ? "apt-get" : "apt-get, which could not update its lists either,";
-  runProgram(
-    [...apt, "satisfy", "--yes", "--no-remove", "--no-install-recommends", packages.join(", ")],
-    name,
-    options,
-  );
+  const satisfy = [...apt, "satisfy", "--yes", "--no-remove", "--no-install-recommends"];
+  const available = optional.filter((each) => tryProgram([...satisfy, "--simulate", each], options).success);
+  runProgram([...satisfy, [...packages, ...available].join(", ")], name, options);
 }
 
 function requireManager(): Manager {

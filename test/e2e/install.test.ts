@@ -215,15 +215,24 @@ describe("--with-deps", () => {
     expect(exitCode).toBe(3);
   });
 
+  const linkBrowser = `ln -sf "${BROWSER}" BIN/${/headless.shell/.test(BROWSER) ? "chromium-headless-shell" : "chromium"}`;
+  // The script installs no fonts, so the outcome depends on this machine's.
+  const INSTALLED = /installed chromium\S* \d+\.|still no font for/;
+
   test("falls back on the distribution's Chromium, unless a version was asked for", async () => {
-    const home = system("apt-get", { action: `ln -sf "${BROWSER}" BIN/chromium-headless-shell` });
+    const home = system("apt-get", { action: linkBrowser });
     expect((await home.run("install", "--with-deps", "--browser-version", VERSION)).exitCode).toBe(3);
     expect(existsSync(`${home.bin}/log`)).toBe(false);
 
     const { stdout, stderr } = await home.run("install", "--with-deps", "--only-shell");
-    expect(home.log()).toContain("chromium | chromium-browser");
+    expect(home.log()).toMatch(/chromium \| chromium-browser, .*, chromium-headless-shell\n$/);
     expect(stderr).toContain("this is the distribution's Chromium");
-    // The script installs no fonts, so the outcome depends on this machine's.
-    expect(stdout + stderr).toMatch(/installed chromium-headless-shell \d+\.|still no font for/);
+    expect(stdout + stderr).toMatch(INSTALLED);
+  });
+
+  test("does without the headless shell where the distribution has none", async () => {
+    const home = system("apt-get", { action: `case "$*" in *headless-shell*) exit 100;; esac; ${linkBrowser}` });
+    const { stdout, stderr } = await home.run("install", "--with-deps", "--only-shell");
+    expect(stdout + stderr).toMatch(INSTALLED);
   });
 });
