@@ -1,4 +1,3 @@
-import { afterAll } from "bun:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { BINARY } from "./oriel.ts";
@@ -8,8 +7,7 @@ export const NEWEST = "2026-07-28";
 
 /** Starts `oriel mcp` for a `useOriel()`, and connects the official client. Servers end after the last test. */
 export function useMcp(oriel) {
-  const endings = [];
-  afterAll(() => Promise.all(endings.map((end) => end())));
+  const { endings } = oriel;
 
   async function listen(args = [], env = {}) {
     const child = Bun.spawn([BINARY, "mcp", "--http", "0", ...args], {

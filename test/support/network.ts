@@ -127,3 +127,8 @@ export function inEveryWorker(server, work) {
     return askWorkers();
   })()`;
 }
+
+export const textOf = (path, options = "{}") => `fetch("${path}", ${options}).then((r) => r.text(), () => "failed")`;
+
+/** A shared worker is sure to take later settings only if the session had some when it started. */
+export const holdWorkers = (oriel) => oriel("network", "route", "/unused", "--abort");

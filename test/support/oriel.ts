@@ -43,7 +43,10 @@ export function useOriel({ env: extraEnv = {}, binary = BINARY, homeName = "home
     return stdout;
   }
 
+  /** Clients that would start the daemon again if they ended after it. */
+  const endings = [];
   afterAll(async () => {
+    await Promise.all(endings.map((end) => end()));
     await run(["daemon", "stop"]);
     server.stop();
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
@@ -57,6 +60,7 @@ export function useOriel({ env: extraEnv = {}, binary = BINARY, homeName = "home
     cwd,
     env,
     server,
+    endings,
     /** The `data` of a command that must succeed. */
     json: async (...args) => JSON.parse(await oriel("--json", ...args)).data,
     /** The JSON reply of a command that must fail, with its exit code. */
