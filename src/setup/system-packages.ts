@@ -61,17 +61,13 @@ export function installDistributionChromium(): void {
   installPackages([...CHROMIUM[manager], ...FONTS[manager]], manager, [HEADLESS_SHELL]);
 }
 
-/** Those in `optional` are installed only where the distribution has them. */
+/** Those in `optional` are for apt, which installs them only where the distribution has them. */
 export function installPackages(packages: string[], manager: Manager, optional: string[] = []): void {
   const asRoot = elevation();
   const options = { timeout: PACKAGE_MANAGER_MS };
   if (manager === "dnf") {
     // Names differ between releases. What matters is checked afterwards.
-    runProgram(
-      [...asRoot, "dnf", "install", "--assumeyes", "--setopt=strict=0", ...packages, ...optional],
-      "dnf",
-      options,
-    );
+    runProgram([...asRoot, "dnf", "install", "--assumeyes", "--setopt=strict=0", ...packages], "dnf", options);
     return;
   }
   const apt = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", "-o", "DPkg::Lock::Timeout=600"];

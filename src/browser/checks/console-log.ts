@@ -179,9 +179,9 @@ function hearRequests(cdp: CDPSession, tab: Tab): void {
 function hearBrowser(cdp: CDPSession, tab: Tab): void {
   cdp.on("Log.entryAdded", ({ entry }) => {
     const { source, level, networkRequestId } = entry;
-    const text = entry.text.replace(/\b(?:http|ws)s?:\/\/[^\s'"]+/g, maskAddress);
     const isHeardAlready = source === "worker" || (source === "network" && networkRequestId !== undefined);
     if (isHeardAlready || level === "verbose") return;
+    const text = entry.text.replace(/\b(?:http|ws)s?:\/\/[^\s'"]+/g, maskAddress);
     journalsOf(tab).messages.add({ level: LEVEL_OF[level] ?? "log", source: "browser", text, ...placeOf(entry) });
   });
 }
