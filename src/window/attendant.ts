@@ -7,6 +7,7 @@ import { WORLD_NAME } from "../browser/world.ts";
 import type { PersonMessage } from "../injected/person/messages.ts";
 import { within } from "../protocol/deadline.ts";
 import { ignore } from "../protocol/errors.ts";
+import { attendants } from "./holding.ts";
 import { Input } from "./input.ts";
 import type { ToViewer } from "./messages.ts";
 import { person, withPage } from "./person-script.ts";
@@ -17,6 +18,8 @@ import type { TabWindow } from "./window.ts";
 
 /** A hung page, or one under a dialog, must not hold up `hide`. */
 const RELEASE_MS = 1000;
+/** A slow page may be this far behind the person's keys. */
+const LAST_INPUT_MS = 5000;
 
 /** All that is added to one tab while a person has it, and taken away again afterwards. */
 export class Attendant {
@@ -27,6 +30,7 @@ export class Attendant {
   title = "";
   private scroll: ToViewer = { type: "scroll", start: 0, size: 1 };
   private searching: Promise<unknown> = Promise.resolve();
+  private released?: Promise<void>;
   private readonly standIns?: StandIns;
   private readonly undo: (() => unknown)[] = [];
 
@@ -40,6 +44,7 @@ export class Attendant {
       this.screen = new Screen(tab);
       this.standIns = new StandIns(tab, window);
     }
+    attendants.add(this);
     tab.frames.messageWatchers.add(this.onMessage);
     for (const cdp of new Set(tab.frames.main.withDescendants().map((frame) => frame.cdp))) this.watch(cdp);
   }
@@ -64,10 +69,18 @@ export class Attendant {
 
   /** Resolves once all that the person has typed so far is known. */
   caughtUp(): Promise<unknown> {
-    return within(RELEASE_MS, this.searching);
+    return this.released ?? within(RELEASE_MS, this.searching);
   }
 
-  async release(): Promise<void> {
+  release(): Promise<void> {
+    this.released ??= this.leave().finally(() => attendants.delete(this));
+    return this.released;
+  }
+
+  private async leave(): Promise<void> {
+    this.screen?.streamTo(undefined);
+    // Done takes a shorter way than the keys before it, and half a password must not pass for the whole.
+    await withPage(this.tab, (page) => page.guard(() => this.input.landed()), LAST_INPUT_MS).catch(ignore);
     const { frames } = this.tab;
     const left = frames.main.withDescendants().map(({ world }) => world?.run(`() => ${person.global}.leave()`));
     const undone = [...this.undo.map((step) => step()), this.standIns?.release(), this.screen?.release()];

@@ -1,10 +1,14 @@
 import type { Tab } from "../browser/tab.ts";
+import type { Attendant } from "./attendant.ts";
 import type { TabWindow } from "./window.ts";
 
 // Which tabs a person has. It loads at every start, so it imports nothing of the window itself.
 
 /** The window of each shown tab, and of each popup that a window has followed. */
 export const windows = new Map<Tab, TabWindow>();
+
+/** Each stays here past the end of its window, until the last of what the person typed is known. */
+export const attendants = new Set<Attendant>();
 
 const held = new Set<Tab>();
 

@@ -4,7 +4,8 @@ import { mapStrings } from "../dispatch/budget.ts";
 import type { Call, Stage } from "../dispatch/pipeline.ts";
 import { OrielError } from "../protocol/errors.ts";
 import { quote } from "../protocol/wording.ts";
-import { isHeld, windows } from "./holding.ts";
+import type { Attendant } from "./attendant.ts";
+import { attendants, isHeld, windows } from "./holding.ts";
 import { personsSecrets } from "./typed-secrets.ts";
 
 /** Commands that count as acting, yet do not compete with a person for the page. */
@@ -15,9 +16,10 @@ export const yieldToPerson: Stage = async (call, next) => {
   const { command, session, globals } = call;
   const tab = windows.size > 0 && tabActedOn(call);
   if (tab && isHeld(tab)) throw refusal(command.name, tab);
-  for (const [shown, window] of windows) await window.attendantOf(shown)?.caughtUp();
+  const own = (): Attendant[] => [...attendants].filter((each) => !session || each.tab.session === session);
+  for (const attendant of own()) await attendant.caughtUp();
   const data = await next().finally(() => {
-    for (const window of windows.values()) window.keepSecrets();
+    for (const { secret } of own()) secret.keep();
   });
   // The pipeline leaves a script's value whole, yet one that dumps a form should not print a person's password.
   const secrets = command.name === "eval" && !globals.reveal && session && personsSecrets(session);

@@ -11,6 +11,7 @@ const NUMPAD = 3;
 /** Sends a person's input to a tab, in the order it came. */
 export class Input {
   private turn: Promise<unknown> = Promise.resolve();
+  private lastPress: Promise<unknown> = Promise.resolve();
   private unanswered = 0;
   private waiting?: { input: PersonInput; pixelRatio: number };
 
@@ -23,6 +24,12 @@ export class Input {
     if (!isMovement(input) || this.unanswered < MOST_UNANSWERED) this.flush();
   }
 
+  /** Resolves once the page has handled every key and click so far. */
+  async landed(): Promise<void> {
+    await this.turn;
+    await this.lastPress;
+  }
+
   private flush(): void {
     if (!this.waiting) return;
     const { input, pixelRatio } = this.waiting;
@@ -32,6 +39,7 @@ export class Input {
     this.turn = this.turn.then(() => {
       const sent = this.dispatch(input, pixelRatio).catch(ignore);
       if (isMovement(input)) void sent.then(() => this.onAnswered());
+      else this.lastPress = sent;
       // Chrome keeps the order of single events. A paste takes several calls.
       return input.type === "paste" ? sent : undefined;
     });

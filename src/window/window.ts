@@ -173,16 +173,11 @@ export class TabWindow implements Destination, LinkOwner {
     this.published = key;
   }
 
-  keepSecrets(): void {
-    for (const { secret } of this.attendants.values()) secret.keep();
-  }
-
   /** Gives the tab back as the agent had it, and takes the window away. */
   end(ending: Ending): Promise<unknown> {
     if (this.tidied) return this.tidied;
     this.ending = ending;
     this.stopped.abort();
-    this.keepSecrets();
     this.dismissViewer();
     withdraw(this);
     const released = this.stack.splice(0).map((tab) => this.drop(tab));

@@ -49,8 +49,9 @@ describe("handoff", () => {
     await oriel("fill", "#user", "mine again");
   });
 
-  test("only the whole password is masked, and no word that it began with", async () => {
-    await oriel.open(`${LOGIN}<p>Monday is a weekday`);
+  test("only the whole password is masked, and no word that it began with, though Done overtakes its keys", async () => {
+    await oriel.open(`${LOGIN}<p>Monday is a weekday<script>
+      word.onkeydown = ({ key }) => { for (const end = Date.now() + 1500; key === "-" && Date.now() < end; ); }</script>`);
     const person = await show();
     await person.click("#word");
     await person.viewer.keyboard.type("Monday-77");
