@@ -1,6 +1,7 @@
 import { unescape as percentDecoded } from "node:querystring";
+import { OrielError } from "./errors.ts";
 
-const MOST_SPELLINGS = 256;
+const MOST_SPELLINGS = 1000;
 
 /** A pattern as it is written, then with its spaces and letters as an address has them, and each choice of `{a,b}`. */
 export function spellingsOf(pattern: string): Set<string> {
@@ -8,10 +9,20 @@ export function spellingsOf(pattern: string): Set<string> {
   // The loop also visits what it adds.
   for (const each of spellings) {
     const group = /\{([^{},]*,[^{}]*)\}/.exec(each);
-    if (!group || spellings.size > MOST_SPELLINGS) continue;
+    if (!group) continue;
     for (const choice of group[1]?.split(",") ?? []) spellings.add(each.replace(group[0], () => choice));
+    if (spellings.size > MOST_SPELLINGS)
+      throw new OrielError(
+        "too_large",
+        `a glob's {a,b} groups may spell ${MOST_SPELLINGS} globs at most. Use * for some.`,
+      );
   }
   return spellings;
+}
+
+/** For a glob that will be kept, as a request is too late a time to refuse it. */
+export function requireGlob(pattern: string): void {
+  spellingsOf(pattern);
 }
 
 /**

@@ -22,6 +22,13 @@ describe("routes", () => {
     expect(answers).toEqual(["mock", "mock", "mock", "mock", "not found"]);
   });
 
+  test("with too many choices are refused, and leave the others working", async () => {
+    await oriel.open("Shop");
+    await oriel("network", "route", `/${"{a,b}".repeat(8)}`, "--body", "mock");
+    expect((await oriel.fails("network", "route", `/${"{a,b}".repeat(40)}`, "--abort")).code).toBe("too_large");
+    expect(await oriel.read(textOf("/bbbbbbbb"))).toBe("mock");
+  });
+
   test("hold for a shared worker's first request, and one that is running already is named", async () => {
     server.route("/first", () => new Response("real"));
     const worker = server.page(

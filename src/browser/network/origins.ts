@@ -1,5 +1,5 @@
 import { OrielError } from "../../protocol/errors.ts";
-import { matchesGlob } from "../../protocol/glob.ts";
+import { matchesGlob, requireGlob } from "../../protocol/glob.ts";
 import { quote } from "../../protocol/wording.ts";
 
 const WRITTEN_ORIGIN = /^(?:(https?|\*):\/\/)?([^\s/\\?#@]+)(?:\/\**)?$/;
@@ -20,6 +20,7 @@ export function toOriginGlob(written: string): string {
     );
   }
   const glob = `${scheme}://${host}`;
+  requireGlob(glob);
   return glob.includes("*") ? glob : (originOf(glob) ?? glob);
 }
 

@@ -1,5 +1,5 @@
 import { OrielError } from "../../protocol/errors.ts";
-import { matchesGlob, spellingsOf } from "../../protocol/glob.ts";
+import { matchesGlob, requireGlob, spellingsOf } from "../../protocol/glob.ts";
 import type { Session } from "../session.ts";
 import { type Interceptor, intercept, type PausedRequest, type Verdict } from "./interception.ts";
 import { logOf } from "./log.ts";
@@ -62,6 +62,7 @@ export function applyRoutes(session: Session): Promise<void> {
 }
 
 export async function addRoute(session: Session, route: Route): Promise<void> {
+  requireGlob(route.glob);
   const settings = settingsOf(session);
   const others = settings.routes.filter(({ glob }) => glob !== route.glob);
   if (others.length >= MOST_ROUTES)
