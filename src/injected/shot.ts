@@ -26,14 +26,20 @@ export function restore(): void {
   for (const undo of undos.splice(0).reverse()) undo();
 }
 
+function hideCaret(): void {
+  const focused = focusedElement();
+  if (!focused?.matches(":read-write")) return;
+  // An animation sets a style without touching the DOM.
+  const hiding = focused.animate({ caretColor: ["transparent", "transparent"] }, { fill: "both" });
+  undos.push(() => hiding.cancel());
+}
+
 /** Hides the caret, and waits for fonts and for the images in view. */
 export async function comeToRest(isWhole: boolean): Promise<{ hasWaited: boolean; stillLoading: string[] }> {
-  const focused = focusedElement();
-  if (focused?.matches(":read-write")) {
-    // An animation sets a style without touching the DOM.
-    const hiding = focused.animate({ caretColor: ["transparent", "transparent"] }, { fill: "both" });
-    undos.push(() => hiding.cancel());
-  }
+  hideCaret();
+  // `autofocus` waits for the first frame, which may be the picture's own.
+  addEventListener("focus", hideCaret, true);
+  undos.push(() => removeEventListener("focus", hideCaret, true));
   const images = [...document.images].filter((image) => !image.complete && image.checkVisibility());
   // Layout is what starts a font loading.
   document.documentElement?.getBoundingClientRect();

@@ -100,6 +100,14 @@ test("a spinner and a caret match themselves, in a tab and in a file, and run on
   expect(await oriel.read("spinner.getAnimations()[0].playbackRate", "--tab", "design")).toBe(1);
 });
 
+test("a field that takes the focus while its picture is taken shows no caret", async () => {
+  await oriel.open(`${SPINNER_AND_CARET.replace("autofocus", "id=field")}<script>
+    const look = () => spinner.getAnimations()[0].playbackRate ? requestAnimationFrame(look) : field.focus(); look()</script>`);
+  await oriel("screenshot", "focusing.png");
+  expect(await oriel.read("document.activeElement.id")).toBe("field");
+  expect(await oriel("diff", "--baseline", "focusing.png")).toBe("100% match");
+});
+
 test("a font that is slow to load is waited for", async () => {
   oriel.server.route("/slow.woff2", async () => (await Bun.sleep(600)) ?? new Response("", { status: 404 }));
   const text = (face) => `<style>${face}</style><p style="font: 40px slow, serif">Words</p>`;
