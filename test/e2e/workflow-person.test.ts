@@ -33,13 +33,14 @@ test("what a person does in a shown window is recorded, and replays", async () =
   const { server } = oriel;
   server.route("/enter", "in");
   await oriel.open(
-    "<form action=/enter method=post><input type=password name=w aria-label=Passphrase><button>Go</button>",
+    "<form action=/enter method=post><input type=password name=w aria-label=Passphrase><button style='position:fixed;inset:100px'>Go</button>",
   );
   await oriel("record", "start", "shown");
   const person = await show();
   await person.click("input");
   await person.viewer.keyboard.type("sesame");
-  await person.click("button");
+  // Finding the button would take an `eval`, which is recorded, perhaps between two of the keys.
+  await person.clickAt(110, 110);
   await eventually(() => server.hits("/enter").length > 0);
   await oriel("hide");
   await oriel("record", "stop", "shown.ts");
