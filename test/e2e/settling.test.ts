@@ -141,6 +141,21 @@ test("a field on a page that arrives while it is waited for is still read back",
   expect(await oriel.fails("fill", "#late", "tea")).toMatchObject({ code: "no_effect" });
 });
 
+test("so is one on a page that arrives in the middle of a search, which a busy frame holds up", async () => {
+  const next = server.page(`<input id=late oninput="value = ''">`);
+  const busy = server.page(
+    "<script>onmessage = () => { for (const end = Date.now() + 3000; Date.now() < end; ); }</script>",
+  );
+  await oriel.open(`<iframe src="${server.crossSite(busy)}"></iframe>`);
+  await oriel("wait", "--load", "load");
+  await oriel.read(
+    `frames[0].postMessage(0, "*"); void setTimeout(() => { location = "${next}" }, 500)`,
+    "--settle",
+    "0",
+  );
+  expect(await oriel.fails("fill", "#late", "tea")).toMatchObject({ code: "no_effect" });
+});
+
 test("the answer to a confirm reports the page that it leads to", async () => {
   const next = server.page("<h1>Deleted</h1>");
   await oriel.open(

@@ -6,7 +6,7 @@ import { PageElement } from "../element.ts";
 import { findOnce, type TargetInput, twinsOf } from "../find.ts";
 import type { Frame } from "../frames.ts";
 import { navigationEvent, untilParsed } from "../navigation.ts";
-import { type Page, unlessGone } from "../page.ts";
+import { DocumentGone, type Page, unlessGone } from "../page.ts";
 import { core } from "../scripts.ts";
 import type { TabEvent } from "../tab.ts";
 import { currentView, readView, type View } from "../views.ts";
@@ -67,6 +67,8 @@ export class Action {
 
   /** Call this before input goes to a frame. With none given, it is the one that a dialog interrupted. */
   async prepare(frame?: Frame): Promise<void> {
+    // A search can begin in one document and end in the next, which must then be waited for and read back.
+    if (this.inputsSent === 0 && this.document !== this.page.tab.loading.documents) throw new DocumentGone();
     await Promise.all([this.before, this.activity.watch(frame)]);
   }
 
