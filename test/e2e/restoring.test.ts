@@ -35,7 +35,8 @@ describe("a session comes back", () => {
     await oriel("storage", "session", "set", "draft", "unsent", "--tab", "t1");
     const describeTabs = ({ tabs }) => tabs.map(({ tabId, label, url, active }) => [tabId, label, url, active]);
     const before = describeTabs(await oriel.json("tab", "list"));
-    await untilSaved(home, '"value":"left"}]', '"value":"shown"}]', "unsent");
+    const stored = (value) => [`"name":"token","value":"${value}"`, `"key":"token","value":"${value}"`];
+    await untilSaved(home, ...stored("left"), ...stored("shown"), "unsent");
     await crash(oriel, victim);
 
     const after = await oriel.json("tab", "list");
