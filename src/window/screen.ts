@@ -11,6 +11,9 @@ const JPEG_QUALITY = 90;
 const MOST_UNDRAWN = 15;
 /** A frame that seems later than this means that the clock was set back. */
 const MOST_SECONDS_LATE = 1;
+/** Chrome skips frames once this many are unanswered. */
+const FRAMES_BEFORE_SKIP = 3;
+const BURST_ENDS_MS = 200;
 
 /** A tab's pixels, at the size of a viewer. */
 export class Screen {
@@ -19,6 +22,8 @@ export class Screen {
   private undrawn = 0;
   private isCasting = false;
   private newestAt = 0;
+  private burst = 0;
+  private burstTimer?: Timer;
 
   constructor(private readonly tab: Tab) {
     this.loan = lendViewport(tab);
@@ -64,9 +69,21 @@ export class Screen {
     else cdp.send("Page.stopScreencast").catch(ignore);
   }
 
-  // Chrome skips frames while it waits for an answer, perhaps the last one. So it never waits: the link drops them.
+  /** A busy daemon answers late, and the frame that Chrome then skipped may have been the last. */
+  private endBurst(): void {
+    if (this.isCasting && this.burst >= FRAMES_BEFORE_SKIP) {
+      this.cast(false);
+      this.cast(true);
+    }
+    this.burst = 0;
+  }
+
+  // Each frame is answered at once, so that Chrome seldom skips one. The link drops those that the viewer cannot take.
   private readonly onFrame = ({ data, metadata, sessionId }: Protocol.Page.ScreencastFrameEvent): void => {
     this.tab.cdp.send("Page.screencastFrameAck", { sessionId }).catch(ignore);
+    this.burst++;
+    clearTimeout(this.burstTimer);
+    this.burstTimer = setTimeout(() => this.endBurst(), BURST_ENDS_MS);
     const { timestamp = this.newestAt } = metadata;
     // Chrome encodes frames side by side, so one may come after its successor, and would then stay on the screen.
     if (timestamp < this.newestAt && timestamp > this.newestAt - MOST_SECONDS_LATE) return;

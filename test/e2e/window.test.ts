@@ -53,6 +53,27 @@ describe("it feels like a browser", () => {
     expect(await oriel.read("[innerWidth, innerHeight, devicePixelRatio, scrollY]")).toEqual([1280, 720, 1, 600]);
   });
 
+  test("the last frame is shown, though it was drawn while the daemon could not answer", async () => {
+    const go = Promise.withResolvers();
+    server.route("/go", () => go.promise);
+    await oriel.open(`<script>onclick = async () => {
+      await fetch("/go");
+      for (let frame = 0; frame <= 40; frame++) {
+        document.body.style.background = frame < 30 ? "rgb(0 0 " + (200 + frame) + ")" : "red";
+        await new Promise(requestAnimationFrame);
+      }
+      fetch("/drawn");
+    }</script>`);
+    const person = await show();
+    await person.clickAt(50, 50);
+    await eventually(() => server.hits("/go").length > 0);
+    const { pid } = await oriel.json("daemon", "status");
+    process.kill(pid, "SIGSTOP");
+    go.resolve("");
+    await eventually(() => server.hits("/drawn").length > 0).finally(() => process.kill(pid, "SIGCONT"));
+    await person.sees(50, 50, "255,0,0");
+  });
+
   test("a page that is behind loses none of a scroll, nor the end of a move", async () => {
     await oriel.open(`<body style="height:5000px" onmousemove="at = event.x"><script>var at</script>`);
     const { viewer } = await show();
