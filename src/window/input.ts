@@ -40,8 +40,9 @@ export class Input {
       const sent = this.dispatch(input, pixelRatio).catch(ignore);
       if (isMovement(input)) void sent.then(() => this.onAnswered());
       else this.lastPress = sent;
-      // Chrome keeps the order of single events. A paste takes several calls.
-      return input.type === "paste" ? sent : undefined;
+      // Chrome keeps the order of single events. A paste takes several calls, and a drag whose steps overlap drops nothing.
+      const isDragging = "buttons" in input && input.buttons !== 0;
+      return input.type === "paste" || isDragging ? sent : undefined;
     });
   }
 

@@ -110,9 +110,10 @@ describe("it feels like a browser", () => {
     await until("box.value", "from outside\nend");
   });
 
-  test("cursor shapes, and drag and drop", async () => {
+  test("cursor shapes, and drag and drop on a page that is behind", async () => {
     await oriel.open(`<a href="/x" title="A tip" style="${place(0, 0, 100, 50)}">link</a><input style="${place(0, 60, 100, 30)}">
-      <div draggable=true ondragstart="event.dataTransfer.setData('text', 'card')" style="${place(200, 0, 100, 100)}">card</div>
+      <div draggable=true onmousedown="for (const end = Date.now() + 500; Date.now() < end; );"
+        ondragstart="event.dataTransfer.setData('text', 'card')" style="${place(200, 0, 100, 100)}">card</div>
       <div id=bin ondragover="event.preventDefault()" ondrop="bin.textContent = event.dataTransfer.getData('text')" style="${place(400, 0, 100, 100)}"></div>`);
     const { viewer, at } = await show();
     const cursor = () => viewer.$eval("canvas", ({ style, title }) => style.cursor + title);
